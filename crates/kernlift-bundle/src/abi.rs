@@ -1,0 +1,67 @@
+//! The memory that launchers and compiled code both read. `docs/outputs.md` describes it for other clients.
+
+use std::ffi::c_void;
+
+/// The module global that holds the device address of a [`State`]. While it is null, a fault traps.
+pub const STATE_GLOBAL: &str = "kernlift_state";
+
+/// Starts the comment line of a PTX file that holds its manifest and launch needs, as JSON.
+pub const PTX_MANIFEST_PREFIX: &str = "// kernlift-manifest: ";
+
+/// Added to an entry's symbol to name its [`CpuEntry`].
+pub const CPU_ENTRY_SUFFIX: &str = "__kernlift_range";
+
+/// [`State::item`] while nothing has failed.
+pub const NO_FAULT: u64 = u64::MAX;
+pub const FAULT_WORDS: usize = 32;
+pub const FAULT_TEXT_BYTES: usize = 1024;
+
+/// Where a launch leaves the fault of its lowest failing item.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct State {
+    /// A map's item. For a kernel, the thread's linear index in its block, plus the block's linear index times
+    /// the threads in a block; x varies fastest in both.
+    pub item: u64,
+    /// Held, as 1, by the thread that writes the fields below.
+    pub lock: u32,
+    pub site: u32,
+    pub values: [u64; FAULT_WORDS],
+    pub text: [u8; FAULT_TEXT_BYTES],
+}
+
+impl State {
+    pub const CLEAR: Self =
+        Self { item: NO_FAULT, lock: 0, site: 0, values: [0; FAULT_WORDS], text: [0; FAULT_TEXT_BYTES] };
+}
+
+/// Runs a map's items `begin..end`, or a kernel's threads `begin..end`, by linear index, of one block.
+///
+/// For a kernel, `begin` is a multiple of [`crate::LaunchNeeds::lanes`]. One with barriers gets a call, a
+/// context and a stack for each group of that many threads.
+pub type CpuEntry = unsafe extern "C" fn(context: *mut CpuContext, begin: u64, end: u64);
+
+/// Used by one call of a [`CpuEntry`] at a time.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct CpuContext {
+    /// Shared by all threads of the launch. When it is null, a fault traps.
+    pub state: *mut State,
+    /// One word for each machine parameter after a map's index, with the value in its low bytes.
+    pub args: *const u64,
+    /// The block's shared memory, aligned to [`CPU_SHARED_ALIGN`]: the declared part, then the dynamic part.
+    pub shared: *mut u8,
+    /// Called with `barrier_data`. Returns once every unfinished group of the block has called it.
+    pub barrier: Option<unsafe extern "C" fn(data: *mut c_void)>,
+    pub barrier_data: *mut c_void,
+    /// Code with an unbounded stack faults rather than let the stack pointer go below this address.
+    pub stack_limit: usize,
+    pub grid_dim: [u32; 3],
+    pub block_dim: [u32; 3],
+    pub block_index: [u32; 3],
+    /// The code's own flag. Pass 0.
+    pub stopped: u32,
+}
+
+/// [`crate::LaunchNeeds::shared_bytes`] of CPU code is a multiple of this.
+pub const CPU_SHARED_ALIGN: usize = 128;

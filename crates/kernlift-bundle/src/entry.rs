@@ -1,0 +1,87 @@
+//! Entries and their signatures.
+
+use serde::{Deserialize, Serialize};
+
+/// A function that can be launched.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    /// The path in the source, such as `filters::blur`.
+    pub name: String,
+    /// The name in the output: a C identifier.
+    pub symbol: String,
+    pub kind: EntryKind,
+    /// Without a map's index.
+    pub params: Vec<Param>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EntryKind {
+    /// Called once for each item. In the output, the index parameter is the item count, of the same type.
+    Map { index: Scalar },
+    /// Run by every thread as written.
+    Kernel,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Param {
+    /// Empty where the input has no debug info.
+    pub name: String,
+    pub kind: ParamKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ParamKind {
+    Scalar(Scalar),
+    /// An integer whose sign is not known, in an input without debug info. Either range is accepted.
+    Bits(u8),
+    /// One machine parameter: a device address.
+    Pointer {
+        element: Element,
+        writable: bool,
+    },
+    /// Two machine parameters: a device address, then the number of elements as a `u64`.
+    Slice {
+        element: Element,
+        writable: bool,
+    },
+}
+
+/// What a pointer or a slice points to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Element {
+    /// The number that the element is, or is an array of. `None` for a struct or an unknown type.
+    pub scalar: Option<Scalar>,
+    /// In bytes; 0 when unknown.
+    pub size: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scalar {
+    /// One byte, 0 or 1.
+    Bool,
+    I8,
+    I16,
+    I32,
+    I64,
+    U8,
+    U16,
+    U32,
+    U64,
+    F32,
+    F64,
+}
+
+impl Scalar {
+    /// In bytes.
+    pub fn size(self) -> usize {
+        match self {
+            Self::Bool | Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 => 2,
+            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I64 | Self::U64 | Self::F64 => 8,
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! The .klb format: all that kernlift's compiler and runtime share.
+
+pub mod abi;
+mod entry;
+mod fault;
+mod target;
+
+pub use entry::{Element, Entry, EntryKind, Param, ParamKind, Scalar};
+pub use fault::{Align, FaultSite, Format, Location, Piece, Style, ValueKind};
+pub use target::{CpuLevel, Target};
+
+use serde::{Deserialize, Serialize};
+
+/// Compiled entries, for one target or several.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Bundle {
+    pub manifest: Manifest,
+    pub code: Vec<Code>,
+}
+
+/// What is the same for every target.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    pub entries: Vec<Entry>,
+    /// Indexed by [`abi::State::site`].
+    pub fault_sites: Vec<FaultSite>,
+}
+
+/// Every entry of the manifest, compiled for one target.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Code {
+    pub target: Target,
+    /// In the order of [`Manifest::entries`].
+    pub needs: Vec<LaunchNeeds>,
+    /// PTX text for NVIDIA, an ELF shared object for the CPU.
+    pub bytes: Vec<u8>,
+}
+
+/// What a launcher must know of one entry's code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LaunchNeeds {
+    /// How many items or threads the CPU code runs at once. 1 on a GPU.
+    pub lanes: u32,
+    /// Whether the entry reaches a block barrier.
+    pub barriers: bool,
+    /// Shared memory that the code declares, without the dynamic part that a launch adds.
+    pub shared_bytes: u32,
+    /// Whether recursion or a run-time-sized array makes the stack's size unknown at build time.
+    pub unbounded_stack: bool,
+}

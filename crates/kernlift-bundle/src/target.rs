@@ -1,0 +1,49 @@
+//! The machines that code is made for.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Target {
+    /// PTX for this compute capability, such as 90, and later ones.
+    Nvidia(u32),
+    Cpu(CpuLevel),
+}
+
+/// The x86-64 psABI's levels v2, v3 and v4.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CpuLevel {
+    Sse,
+    Avx2,
+    Avx512,
+}
+
+impl CpuLevel {
+    pub const ALL: [Self; 3] = [Self::Sse, Self::Avx2, Self::Avx512];
+
+    /// The highest level that this machine runs.
+    pub fn of_this_machine() -> Self {
+        macro_rules! has {
+            ($($feature:tt),*) => { $(is_x86_feature_detected!($feature))&&* };
+        }
+        if !has!("avx2", "fma", "bmi1", "bmi2", "f16c", "lzcnt", "movbe") {
+            Self::Sse
+        } else if has!("avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl") {
+            Self::Avx512
+        } else {
+            Self::Avx2
+        }
+    }
+}
+
+impl std::fmt::Display for Target {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Nvidia(capability) => write!(f, "sm_{capability}"),
+            Self::Cpu(CpuLevel::Sse) => f.write_str("cpu-sse"),
+            Self::Cpu(CpuLevel::Avx2) => f.write_str("cpu-avx2"),
+            Self::Cpu(CpuLevel::Avx512) => f.write_str("cpu-avx512"),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Lifts ordinary Rust, C and C++ functions to PTX and to SIMD CPU code.

@@ -1,0 +1,1 @@
+//! A small safe layer over LLVM's C API, loaded at run time.

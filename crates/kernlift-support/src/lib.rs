@@ -1,0 +1,1 @@
+//! Math and other routines that kernlift links into kernels.

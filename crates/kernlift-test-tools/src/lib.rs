@@ -1,0 +1,92 @@
+//! Finds or installs the outside tools that kernlift's tests use. A tool that cannot be had fails the test.
+
+use std::env;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const CUDA_PACKAGES: [&str; 5] = [
+    "nvidia-cuda-nvcc==13.0.88",
+    "nvidia-nvvm==13.0.88",
+    "nvidia-cuda-crt==13.0.88",
+    "nvidia-cuda-runtime==13.0.96",
+    "nvidia-cuda-cccl==13.0.85",
+];
+
+/// A CUDA toolkit, with `bin/nvcc`, `bin/ptxas`, `include/cuda.h` and libdevice.
+pub fn cuda_home() -> PathBuf {
+    pip_install("cuda-13.0", &CUDA_PACKAGES).join("nvidia/cu13")
+}
+
+/// Python packages, without their dependencies, unpacked into a folder of their own.
+pub fn pip_install(name: &str, packages: &[&str]) -> PathBuf {
+    install_once(name, |folder| {
+        run(Command::new("python3")
+            .args(["-m", "pip", "install", "-q", "--no-deps", "--target"])
+            .arg(folder)
+            .args(packages));
+    })
+}
+
+/// clang 22. It is put on the default PATH, where kernlift looks for it.
+pub fn clang() -> PathBuf {
+    let _lock = lock("apt");
+    if find_program("clang-22").is_none() {
+        apt_get(&["update"]);
+        apt_get(&["install", "-y", "--no-install-recommends", "clang-22"]);
+    }
+    find_program("clang-22").expect("clang-22 is on PATH once its package is installed")
+}
+
+/// Assembles `ptx` for `arch`, such as `sm_90`. The error is what ptxas printed.
+pub fn ptxas(ptx: &Path, arch: &str) -> Result<(), String> {
+    let output = Command::new(cuda_home().join("bin/ptxas"))
+        .args(["-arch", arch, "-o", "/dev/null"])
+        .arg(ptx)
+        .output()
+        .expect("ptxas starts");
+    if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&output.stderr).into_owned()) }
+}
+
+/// Runs a command that must succeed, and returns its standard output.
+pub fn run(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
+    assert!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).into_owned()
+}
+
+fn apt_get(args: &[&str]) {
+    let is_root = run(Command::new("id").arg("-u")).trim() == "0";
+    let mut command = Command::new(if is_root { "env" } else { "sudo" });
+    run(command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get"]).args(args));
+}
+
+fn find_program(name: &str) -> Option<PathBuf> {
+    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(|path| path.is_file())
+}
+
+/// Installs beside the final folder and renames it, so that an interrupted install is never taken as whole.
+fn install_once(name: &str, install: impl FnOnce(&Path)) -> PathBuf {
+    let _lock = lock(name);
+    let folder = tools_folder().join(name);
+    if !folder.exists() {
+        let partial = tools_folder().join(format!("{name}.partial"));
+        let _ = fs::remove_dir_all(&partial);
+        install(&partial);
+        fs::rename(&partial, &folder).expect("the tools folder is writable");
+    }
+    folder
+}
+
+fn lock(name: &str) -> File {
+    let file = File::create(tools_folder().join(format!("{name}.lock"))).expect("the tools folder is writable");
+    file.lock().expect("the tools folder supports locks");
+    file
+}
+
+fn tools_folder() -> PathBuf {
+    let folder = env::var_os("KERNLIFT_TEST_TOOLS")
+        .map_or_else(|| env::home_dir().expect("HOME is set").join(".cache/kernlift-test-tools"), PathBuf::from);
+    fs::create_dir_all(&folder).expect("the tools folder can be made");
+    folder
+}

@@ -1,0 +1,1 @@
+//! Launches kernlift's kernels on GPUs and SIMD CPUs.
