@@ -1,1 +1,23 @@
 //! Math and other routines that kernlift links into kernels.
+//!
+//! `__kernlift_NAME` stands in for the library function `NAME`. Nothing here panics, recurses, calls through a
+//! pointer or writes to a global.
+#![no_std]
+
+/// Defines functions that the compiler finds by name.
+macro_rules! export {
+    ($($name:ident($($arg:ident: $type:ty),*) -> $result:ty = $body:expr;)*) => {$(
+        #[unsafe(no_mangle)]
+        pub extern "C" fn $name($($arg: $type),*) -> $result {
+            $body
+        }
+    )*};
+}
+
+mod integer;
+mod math;
+mod string;
+
+pub use integer::*;
+pub use math::*;
+pub use string::*;
