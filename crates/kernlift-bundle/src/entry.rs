@@ -46,6 +46,8 @@ pub enum ParamKind {
         element: Element,
         writable: bool,
     },
+    /// So many bytes of unknown type, such as a struct passed by value. Only PTX from other compilers has these.
+    Bytes(u32),
 }
 
 /// What a pointer or a slice points to.
@@ -83,5 +85,12 @@ impl Scalar {
             Self::I32 | Self::U32 | Self::F32 => 4,
             Self::I64 | Self::U64 | Self::F64 => 8,
         }
+    }
+}
+
+impl std::fmt::Display for Scalar {
+    /// The type's name in Rust.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
     }
 }

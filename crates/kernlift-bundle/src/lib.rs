@@ -1,12 +1,18 @@
 //! The .klb format: all that kernlift's compiler and runtime share.
 
 pub mod abi;
+mod container;
 mod entry;
 mod fault;
+mod ptx;
+mod ptx_header;
+mod render;
 mod target;
 
+pub use container::{FORMAT_VERSION, ReadError};
 pub use entry::{Element, Entry, EntryKind, Param, ParamKind, Scalar};
 pub use fault::{Align, FaultSite, Format, Location, Piece, Style, ValueKind};
+pub use render::{Fault, SourceLocation};
 pub use target::{CpuLevel, Target};
 
 use serde::{Deserialize, Serialize};

@@ -1,0 +1,69 @@
+//! A PTX file as a bundle of one target.
+
+use serde::{Deserialize, Serialize};
+
+use crate::abi::PTX_MANIFEST_PREFIX;
+use crate::container::{check_version, from_json, to_json};
+use crate::{Bundle, Code, FORMAT_VERSION, LaunchNeeds, Manifest, ReadError, ptx_header};
+
+#[derive(Serialize, Deserialize)]
+struct ManifestLine {
+    version: u32,
+    manifest: Manifest,
+    needs: Vec<LaunchNeeds>,
+}
+
+/// Read first, since the rest of a newer line may not parse.
+#[derive(Deserialize)]
+struct Versioned {
+    version: u32,
+}
+
+impl Bundle {
+    /// The PTX of `code`, with the manifest added as a last comment line for [`Bundle::from_ptx`].
+    pub fn standalone_ptx(&self, code: &Code) -> Vec<u8> {
+        let line = ManifestLine { version: FORMAT_VERSION, manifest: self.manifest.clone(), needs: code.needs.clone() };
+        let separator = if code.bytes.ends_with(b"\n") { "" } else { "\n" };
+        let comment = format!("{separator}{PTX_MANIFEST_PREFIX}{}\n", escape_to_ascii(&to_json(&line)));
+        [&code.bytes, comment.as_bytes()].concat()
+    }
+
+    /// Reads a PTX file. One from another compiler has no manifest, so each `.entry` becomes a kernel with the
+    /// parameters that it declares, and a C++ kernel goes by its unmangled path.
+    pub fn from_ptx(bytes: &[u8]) -> Result<Self, ReadError> {
+        let text = String::from_utf8_lossy(bytes);
+        // Editors add the mark and NVRTC the terminator; no PTX reader takes either.
+        let text = text.trim_start_matches('\u{feff}').trim_end_matches('\0');
+        let (manifest_lines, code_lines): (Vec<_>, Vec<_>) =
+            text.split_inclusive('\n').partition(|line| line.starts_with(PTX_MANIFEST_PREFIX));
+        let ptx = code_lines.concat();
+        let words = ptx_header::words(&ptx);
+        let target = ptx_header::target(&words)?;
+        let (manifest, needs) = match manifest_lines.last() {
+            Some(line) => {
+                let json = &line.as_bytes()[PTX_MANIFEST_PREFIX.len()..];
+                check_version(from_json::<Versioned>(json)?.version)?;
+                let line: ManifestLine = from_json(json)?;
+                (line.manifest, line.needs)
+            }
+            None => {
+                let entries = ptx_header::entries(&words)?;
+                let needs = vec![LaunchNeeds { lanes: 1, ..LaunchNeeds::default() }; entries.len()];
+                (Manifest { entries, fault_sites: Vec::new() }, needs)
+            }
+        };
+        Self { manifest, code: vec![Code { target, needs, bytes: ptx.into_bytes() }] }.checked()
+    }
+}
+
+/// ptxas rejects other bytes, even in a comment. In JSON they stand only in strings, where `\u` may replace them.
+fn escape_to_ascii(json: &str) -> String {
+    let mut ascii = String::with_capacity(json.len());
+    for unit in json.encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte @ b' '..=b'~') => ascii.push(byte.into()),
+            _ => ascii += &format!("\\u{unit:04x}"),
+        }
+    }
+    ascii
+}
