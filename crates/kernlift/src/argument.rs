@@ -1,0 +1,164 @@
+//! Checks a launch's arguments against the signature, and turns them into machine parameters.
+
+use std::any::TypeId;
+
+use bytemuck::Pod;
+use kernlift_bundle::{Element, Entry, Param, ParamKind, Scalar};
+
+use crate::buffer::Memory;
+use crate::number::Number;
+use crate::{Buffer, Device, Error, Result};
+
+/// An argument of a launch, made with `into()` from a number, a `bool` or a `&Buffer`.
+///
+/// An integer fits any integer parameter whose range holds it, and a float either float type. A buffer fits a
+/// pointer or slice of the same element type, whatever its sign; a struct's fits any buffer whose bytes divide.
+#[derive(Clone, Copy, Debug)]
+pub struct Arg<'a>(Value<'a>);
+
+#[derive(Clone, Copy, Debug)]
+enum Value<'a> {
+    Number(Number<'a>),
+    Bytes(&'a [u8]),
+    Buffer(&'a Memory, Element),
+}
+
+/// The little-endian bytes of one parameter as the code declares it. A slice takes two.
+pub(crate) type MachineParam = Vec<u8>;
+
+impl<'a> Arg<'a> {
+    /// A number as people type it, read as its parameter's type: `-3`, `0xff`, `1e-3`, `inf`, `true`.
+    pub fn number(text: &'a str) -> Self {
+        Self(Value::Number(Number::Text(text)))
+    }
+
+    /// A struct that PTX from another compiler takes by value.
+    pub fn bytes_of<T: Pod>(value: &'a T) -> Self {
+        Self(Value::Bytes(bytemuck::bytes_of(value)))
+    }
+
+    /// A buffer whose element type is known only at run time.
+    pub fn buffer_of(element: Element, bytes: &'a Buffer<u8>) -> Self {
+        Self(Value::Buffer(&bytes.memory, element))
+    }
+}
+
+macro_rules! numbers {
+    ($($type:ty => $scalar:ident, $number:ident($wide:ty);)*) => {
+        $(impl From<$type> for Arg<'_> {
+            fn from(value: $type) -> Self {
+                Self(Value::Number(Number::$number(value as $wide)))
+            }
+        })*
+
+        fn scalar_of<T: 'static>() -> Option<Scalar> {
+            let scalars = [$((TypeId::of::<$type>(), Scalar::$scalar)),*];
+            scalars.into_iter().find(|(id, _)| *id == TypeId::of::<T>()).map(|(_, scalar)| scalar)
+        }
+    };
+}
+
+numbers! {
+    bool => Bool, Integer(i128);
+    i8 => I8, Integer(i128);
+    i16 => I16, Integer(i128);
+    i32 => I32, Integer(i128);
+    i64 => I64, Integer(i128);
+    isize => I64, Integer(i128);
+    u8 => U8, Integer(i128);
+    u16 => U16, Integer(i128);
+    u32 => U32, Integer(i128);
+    u64 => U64, Integer(i128);
+    usize => U64, Integer(i128);
+    f32 => F32, Float(f64);
+    f64 => F64, Float(f64);
+}
+
+impl<'a, T: Pod> From<&'a Buffer<T>> for Arg<'a> {
+    fn from(buffer: &'a Buffer<T>) -> Self {
+        Self(Value::Buffer(&buffer.memory, Element { scalar: scalar_of::<T>(), size: size_of::<T>() as u64 }))
+    }
+}
+
+pub(crate) fn bind(entry: &Entry, device: &Device, args: &[Arg]) -> Result<Vec<MachineParam>> {
+    let Entry { name, params, .. } = entry;
+    if args.len() != params.len() {
+        let signature = params.iter().map(declaration).collect::<Vec<_>>().join(", ");
+        let plural = if params.len() == 1 { "" } else { "s" };
+        let (wanted, given) = (params.len(), args.len());
+        return Err(Error::Usage(format!("`{name}` takes {wanted} argument{plural} ({signature}), but got {given}")));
+    }
+    let mut bound = Vec::with_capacity(args.len());
+    for (index, (param, Arg(value))) in params.iter().zip(args).enumerate() {
+        bound.extend(bind_one(param.kind, *value, device).map_err(|problem| {
+            let message = format!("argument {} of `{name}` is `{}`, but {problem}", index + 1, declaration(param));
+            Error::Argument { index, message }
+        })?);
+    }
+    Ok(bound)
+}
+
+fn bind_one(kind: ParamKind, value: Value, device: &Device) -> std::result::Result<Vec<MachineParam>, String> {
+    let word = |value: u64| value.to_le_bytes().to_vec();
+    match (value, kind) {
+        (Value::Number(number), _) => Ok(vec![number.encode(kind)?]),
+        (Value::Bytes(bytes), ParamKind::Bytes(size)) if bytes.len() == size as usize => Ok(vec![bytes.to_vec()]),
+        (Value::Bytes(bytes), _) => Err(format!("it got a struct of {} bytes", bytes.len())),
+        (Value::Buffer(memory, _), _) if memory.device.driver.address_space() != device.driver.address_space() => {
+            Err(format!("the buffer belongs to another device ({})", memory.device.info().name))
+        }
+        // Where the input has no types, an address looks like any other 64 bits.
+        (Value::Buffer(memory, _), ParamKind::Bits(64) | ParamKind::Bytes(8)) => Ok(vec![word(memory.address)]),
+        (Value::Buffer(memory, given), ParamKind::Pointer { element, .. }) => {
+            element_count(element, given, memory).map(|_| vec![word(memory.address)])
+        }
+        (Value::Buffer(memory, given), ParamKind::Slice { element, .. }) => {
+            element_count(element, given, memory).map(|count| vec![word(memory.address), word(count)])
+        }
+        (Value::Buffer(..), _) => Err("it got a buffer".into()),
+    }
+}
+
+/// How many elements the code will see in `memory`.
+fn element_count(wanted: Element, given: Element, memory: &Memory) -> std::result::Result<u64, String> {
+    let layout = |scalar: Scalar| (scalar.size(), matches!(scalar, Scalar::F32 | Scalar::F64));
+    let fits = match (wanted.scalar, given.scalar) {
+        (None, _) => true,
+        (Some(wanted), Some(given)) => layout(wanted) == layout(given),
+        (Some(_), None) => wanted.size == given.size,
+    };
+    let bytes = memory.bytes as u64;
+    let size = if wanted.size == 0 { given.size.max(1) } else { wanted.size };
+    if !fits {
+        Err(format!("the buffer holds {}", element_name(given)))
+    } else if !bytes.is_multiple_of(size) {
+        Err(format!("the buffer's {bytes} bytes do not divide into elements of {size}"))
+    } else {
+        Ok(bytes / size)
+    }
+}
+
+/// The parameter as Rust would write it.
+fn declaration(Param { name, kind }: &Param) -> String {
+    let type_name = match *kind {
+        ParamKind::Scalar(scalar) => scalar.to_string(),
+        ParamKind::Bits(bits) => format!("{bits}-bit integer"),
+        ParamKind::Bytes(size) => format!("{size} bytes"),
+        ParamKind::Pointer { element, writable } => {
+            format!("*{} {}", if writable { "mut" } else { "const" }, element_name(element))
+        }
+        ParamKind::Slice { element, writable } => {
+            format!("&{}[{}]", if writable { "mut " } else { "" }, element_name(element))
+        }
+    };
+    if name.is_empty() { type_name } else { format!("{name}: {type_name}") }
+}
+
+fn element_name(Element { scalar, size }: Element) -> String {
+    match scalar {
+        Some(scalar) if size > scalar.size() as u64 => format!("[{scalar}; {}]", size / scalar.size() as u64),
+        Some(scalar) => scalar.to_string(),
+        None if size == 0 => "_".into(),
+        None => format!("{size}-byte struct"),
+    }
+}

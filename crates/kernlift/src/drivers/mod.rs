@@ -1,0 +1,84 @@
+//! What each kind of device implements. Arguments and launch shapes are checked before they get here.
+
+pub mod cpu;
+pub mod cuda;
+mod ptx;
+pub mod ptx_sim;
+
+use std::collections::BTreeMap;
+use std::ffi::c_void;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use kernlift_bundle::abi::State;
+use kernlift_bundle::{LaunchNeeds, Scalar, Target};
+
+use crate::argument::MachineParam;
+use crate::{DeviceInfo, Error, Grid, Result};
+
+/// Each method returns once its work is done. No size is zero.
+///
+/// The caller of a method that takes an address promises that the range lies in live memory of this address
+/// space, and that no other thread uses it in a conflicting way.
+pub trait Driver: Send + Sync {
+    fn info(&self) -> &DeviceInfo;
+
+    /// Equal for two open drivers if they can use each other's buffers.
+    fn address_space(&self) -> usize;
+
+    fn runs(&self, target: Target) -> bool;
+
+    /// Memory with any contents, aligned to 256 bytes.
+    fn allocate(&self, bytes: usize) -> Result<u64>;
+    unsafe fn free(&self, address: u64, bytes: usize);
+    unsafe fn read(&self, address: u64, bytes: &mut [u8]) -> Result<()>;
+    unsafe fn write(&self, address: u64, bytes: &[u8]) -> Result<()>;
+    unsafe fn copy(&self, to: u64, from: u64, bytes: usize) -> Result<()>;
+    unsafe fn zero(&self, address: u64, bytes: usize) -> Result<()>;
+
+    /// The caller promises that `code` is sound to load.
+    unsafe fn load(self: Arc<Self>, code: &[u8]) -> Result<Box<dyn LoadedCode>>;
+
+    fn on_cuda_stream(&self, _stream: *mut c_void) -> Option<Arc<dyn Driver>> {
+        None
+    }
+
+    fn take_opcode_counts(&self) -> Option<BTreeMap<String, u64>> {
+        None
+    }
+}
+
+pub trait LoadedCode: Send + Sync {
+    /// The caller promises that the code is sound to run with these parameters.
+    unsafe fn launch(&self, call: &Call) -> Result<Outcome>;
+}
+
+pub struct Call<'a> {
+    pub symbol: &'a str,
+    pub needs: LaunchNeeds,
+    pub shape: Shape,
+    /// Without a map's item count.
+    pub params: Vec<MachineParam>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Shape {
+    Items { count: u64, index: Scalar },
+    Grid(Grid),
+}
+
+pub struct Outcome {
+    pub time: Duration,
+    pub state: State,
+}
+
+impl DeviceInfo {
+    pub(crate) fn out_of_memory(&self, needed: String) -> Error {
+        Error::OutOfMemory { device: self.name.clone(), needed }
+    }
+}
+
+/// Destructors lock too, and must not turn one panic into an abort.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

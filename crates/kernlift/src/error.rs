@@ -1,0 +1,55 @@
+//! What can go wrong.
+
+use kernlift_bundle::{Fault, ReadError};
+
+/// The result of this crate's calls.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a call failed. The device stays usable, unless a [`Error::Crash`] says otherwise.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The name is not that of any device.
+    #[error("`{0}` is not a device; the devices are cpu, ptx-sim and cuda[:N]")]
+    UnknownDevice(String),
+    /// This machine lacks the device, or its driver is missing or too old.
+    #[error("{0}")]
+    Unavailable(String),
+    /// The device or the host has too little memory left.
+    #[error("{device} is out of memory: no room for {needed}")]
+    OutOfMemory {
+        /// The device's name.
+        device: String,
+        /// What was asked for, in words.
+        needed: String,
+    },
+    /// The bytes are not PTX.
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    /// There is no code for the device, or the device refused it.
+    #[error("{0}")]
+    Load(String),
+    /// No entry has the name, or several do.
+    #[error("{0}")]
+    NoSuchEntry(String),
+    /// An argument does not fit its parameter.
+    #[error("{message}")]
+    Argument {
+        /// Its place among the arguments, from 0.
+        index: usize,
+        /// Names the parameter, what it takes and what it was given.
+        message: String,
+    },
+    /// The call itself is wrong: the number of arguments, the shape of a launch, the length of a copy.
+    #[error("{0}")]
+    Usage(String),
+    /// The kernel panicked, failed an assertion, aborted or threw.
+    #[error(transparent)]
+    Fault(#[from] Fault),
+    /// The device stopped the kernel, as for an access out of bounds.
+    #[error("{0}")]
+    Crash(String),
+    /// Any other failure of a driver.
+    #[error("{0}")]
+    Driver(String),
+}

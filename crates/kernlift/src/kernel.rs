@@ -1,0 +1,127 @@
+//! Launching one entry.
+
+use std::time::Duration;
+
+use kernlift_bundle::{Entry, EntryKind};
+
+use crate::drivers::{Call, Outcome, Shape};
+use crate::{Arg, Error, Module, Result, argument, number};
+
+/// CUDA's limits hold on every device, so that a launch which works on one works on all.
+const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
+const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
+const MAX_BLOCK_THREADS: u64 = 1024;
+
+/// An entry of a [`Module`], which it keeps loaded.
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    pub(crate) module: Module,
+    pub(crate) index: usize,
+}
+
+/// The threads of a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Grid {
+    /// How many blocks there are along x, y and z.
+    pub blocks: [u32; 3],
+    /// How many threads a block has along x, y and z.
+    pub threads: [u32; 3],
+    /// Each block's dynamic shared memory.
+    pub shared_bytes: u32,
+}
+
+impl Grid {
+    /// A grid without dynamic shared memory.
+    pub fn new(blocks: [u32; 3], threads: [u32; 3]) -> Self {
+        Self { blocks, threads, shared_bytes: 0 }
+    }
+
+    /// The same grid with dynamic shared memory.
+    #[must_use]
+    pub fn with_shared_bytes(self, shared_bytes: u32) -> Self {
+        Self { shared_bytes, ..self }
+    }
+
+    /// A thread for each item, as far as a grid reaches. The code of a map strides over the rest.
+    pub(crate) fn covering(items: u64, threads: u32) -> Self {
+        Self::new([items.div_ceil(threads.into()).min(MAX_GRID[0].into()) as u32, 1, 1], [threads, 1, 1])
+    }
+
+    pub(crate) fn block_count(&self) -> u64 {
+        self.blocks.into_iter().map(u64::from).product()
+    }
+
+    pub(crate) fn threads_in_block(&self) -> u64 {
+        self.threads.into_iter().map(u64::from).product()
+    }
+
+    fn check(&self) -> Result<()> {
+        for (what, sizes, limits) in [("grid", self.blocks, MAX_GRID), ("block", self.threads, MAX_BLOCK)] {
+            for ((axis, size), limit) in ['x', 'y', 'z'].into_iter().zip(sizes).zip(limits) {
+                if !(1..=limit).contains(&size) {
+                    return Err(Error::Usage(format!("a {what}'s size along {axis} is 1 to {limit}, not {size}")));
+                }
+            }
+        }
+        match self.threads_in_block() {
+            ..=MAX_BLOCK_THREADS => Ok(()),
+            threads => Err(Error::Usage(format!("a block has at most {MAX_BLOCK_THREADS} threads, not {threads}"))),
+        }
+    }
+}
+
+impl Kernel {
+    /// The name, kind and parameters.
+    pub fn entry(&self) -> &Entry {
+        &self.module.entries()[self.index]
+    }
+
+    /// Calls a map once for each index below `items`, and returns the time that took on the device.
+    ///
+    /// `args` leaves out the index. If items fail, the others still run, and the lowest one is reported.
+    ///
+    /// # Safety
+    /// With these arguments the code stays within its buffers and has no data race, between its own items or with
+    /// another thread that uses the buffers. It may write to any buffer whose parameter is writable.
+    pub unsafe fn launch_map(&self, items: u64, args: &[Arg]) -> Result<Duration> {
+        let name = &self.entry().name;
+        let EntryKind::Map { index } = self.entry().kind else {
+            return Err(Error::Usage(format!("`{name}` is a kernel: it takes a grid and a block, not an item count")));
+        };
+        let most = *number::range(index).end();
+        if i128::from(items) > most {
+            return Err(Error::Usage(format!(
+                "`{name}` has an index of type {index}, so it takes at most {most} items"
+            )));
+        }
+        // SAFETY: the caller's promise is the same.
+        unsafe { self.launch(Shape::Items { count: items, index }, args) }
+    }
+
+    /// Runs a kernel on every thread of `grid`, and returns the time that took on the device.
+    ///
+    /// # Safety
+    /// As for [`Kernel::launch_map`].
+    pub unsafe fn launch_grid(&self, grid: Grid, args: &[Arg]) -> Result<Duration> {
+        if self.entry().kind != EntryKind::Kernel {
+            let name = &self.entry().name;
+            return Err(Error::Usage(format!("`{name}` is a map: it takes an item count, not a grid and a block")));
+        }
+        grid.check()?;
+        // SAFETY: the caller's promise is the same.
+        unsafe { self.launch(Shape::Grid(grid), args) }
+    }
+
+    unsafe fn launch(&self, shape: Shape, args: &[Arg]) -> Result<Duration> {
+        let module = &*self.module.0;
+        let params = argument::bind(self.entry(), &module.device, args)?;
+        if let Shape::Items { count: 0, .. } = shape {
+            return Ok(Duration::ZERO);
+        }
+        let call = Call { symbol: &self.entry().symbol, needs: module.needs[self.index], shape, params };
+        // SAFETY: the parameters match the signature, and the caller vouches for what the code does with them.
+        let Outcome { time, state } = unsafe { module.code.launch(&call) }?;
+        module.manifest.fault(&state).map_or(Ok(time), |fault| Err(fault.into()))
+    }
+}
