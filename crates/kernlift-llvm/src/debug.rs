@@ -1,0 +1,261 @@
+//! Metadata, source locations and debug info.
+
+use std::fmt;
+
+use llvm_sys::debuginfo::LLVMMetadataKind::*;
+
+use crate::library::sys::*;
+use crate::{Context, Function, Inst, Module, Value, text};
+
+/// A metadata node or string.
+#[derive(Clone, Copy)]
+pub struct Metadata {
+    raw: LLVMMetadataRef,
+    context: Context,
+}
+
+/// A source position, and the calls that it was inlined through.
+#[derive(Clone, Copy)]
+pub struct DebugLoc(Metadata);
+
+impl Context {
+    /// A node of strings and constants, such as `!{!"branch_weights", i32 1, i32 2000}`.
+    pub fn node(self, name: Option<&str>, values: &[Value]) -> Metadata {
+        let name = name.map(|name| llvm!(LLVMMDStringInContext2(self.0, name.as_ptr().cast(), name.len())));
+        let mut operands: Vec<_> =
+            name.into_iter().chain(values.iter().map(|value| llvm!(LLVMValueAsMetadata(value.0)))).collect();
+        Metadata { raw: llvm!(LLVMMDNodeInContext2(self.0, operands.as_mut_ptr(), operands.len())), context: self }
+    }
+
+    fn metadata(self, raw: LLVMMetadataRef) -> Option<Metadata> {
+        (!raw.is_null()).then_some(Metadata { raw, context: self })
+    }
+
+    fn metadata_kind(self, name: &str) -> u32 {
+        llvm!(LLVMGetMDKindIDInContext(self.0, name.as_ptr().cast(), name.len() as u32))
+    }
+}
+
+impl Metadata {
+    pub(crate) fn of(value: Value) -> Self {
+        Self { raw: llvm!(LLVMValueAsMetadata(value.0)), context: value.ty().context() }
+    }
+
+    fn wrapped(self) -> LLVMValueRef {
+        llvm!(LLVMMetadataAsValue(self.context.0, self.raw))
+    }
+
+    fn is_node(self) -> bool {
+        !matches!(
+            llvm!(LLVMGetMetadataKind(self.raw)),
+            LLVMMDStringMetadataKind
+                | LLVMConstantAsMetadataMetadataKind
+                | LLVMLocalAsMetadataMetadataKind
+                | LLVMDIArgListMetadataKind
+        )
+    }
+
+    /// A node's operands, in LLVM's own order. See `DebugInfoMetadata.h` for those of debug info.
+    pub fn operands(self) -> Vec<Option<Metadata>> {
+        self.raw_operands().into_iter().map(|operand| operand.map(Self::of)).collect()
+    }
+
+    /// Those of a node's operands that are constants, such as functions.
+    pub fn constants(self) -> Vec<Value> {
+        self.raw_operands().into_iter().flatten().filter(|operand| operand.is_constant()).collect()
+    }
+
+    fn raw_operands(self) -> Vec<Option<Value>> {
+        if !self.is_node() {
+            return Vec::new();
+        }
+        let count = llvm!(LLVMGetMDNodeNumOperands(self.wrapped()));
+        let operands = text::filled(count, |out| llvm!(LLVMGetMDNodeOperands(self.wrapped(), out)));
+        operands.into_iter().map(Value::present).collect()
+    }
+
+    pub fn operand(self, index: usize) -> Option<Metadata> {
+        *self.operands().get(index)?
+    }
+
+    pub fn as_string(self) -> Option<String> {
+        let mut length = 0;
+        let start = llvm!(LLVMGetMDString(self.wrapped(), &mut length));
+        (!start.is_null()).then(|| text::borrowed(start, length as usize))
+    }
+
+    /// The DWARF tag of a type, a subprogram, a namespace or a variable.
+    pub fn tag(self) -> Option<u16> {
+        let has_tag = self.is_type()
+            || matches!(
+                llvm!(LLVMGetMetadataKind(self.raw)),
+                LLVMDISubprogramMetadataKind | LLVMDINamespaceMetadataKind | LLVMDILocalVariableMetadataKind
+            );
+        has_tag.then(|| llvm!(LLVMGetDINodeTag(self.raw)))
+    }
+
+    /// 0 for a typedef or a qualifier.
+    pub fn type_bits(self) -> Option<u64> {
+        self.is_type().then(|| llvm!(LLVMDITypeGetSizeInBits(self.raw)))
+    }
+
+    fn is_type(self) -> bool {
+        matches!(
+            llvm!(LLVMGetMetadataKind(self.raw)),
+            LLVMDIBasicTypeMetadataKind
+                | LLVMDIDerivedTypeMetadataKind
+                | LLVMDICompositeTypeMetadataKind
+                | LLVMDISubroutineTypeMetadataKind
+        )
+    }
+
+    fn is_subprogram(self) -> bool {
+        matches!(llvm!(LLVMGetMetadataKind(self.raw)), LLVMDISubprogramMetadataKind)
+    }
+
+    /// The subprogram that a local scope is in.
+    pub fn subprogram(self) -> Metadata {
+        const PARENT: usize = 1;
+        if self.is_subprogram() { self } else { self.operand(PARENT).expect("a local scope").subprogram() }
+    }
+
+    /// A subprogram's own name in the source, without its path.
+    pub fn source_name(self) -> String {
+        const NAME: usize = 2;
+        self.subprogram().operand(NAME).and_then(Self::as_string).unwrap_or_default()
+    }
+
+    /// A subprogram's mangled name, which C functions lack.
+    pub fn linkage_name(self) -> Option<String> {
+        const LINKAGE_NAME: usize = 3;
+        self.subprogram().operand(LINKAGE_NAME)?.as_string()
+    }
+
+    /// Where a subprogram starts.
+    pub fn start(self) -> DebugLoc {
+        let subprogram = self.subprogram();
+        DebugLoc::new(llvm!(LLVMDISubprogramGetLine(subprogram.raw)), 0, subprogram, None)
+    }
+}
+
+impl fmt::Debug for Metadata {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Value(self.wrapped()).fmt(f)
+    }
+}
+
+impl DebugLoc {
+    fn new(line: u32, column: u32, scope: Metadata, inlined_at: Option<Self>) -> Self {
+        let (context, caller) = (scope.context, inlined_at.map_or(std::ptr::null_mut(), Self::raw));
+        Self(Metadata {
+            raw: llvm!(LLVMDIBuilderCreateDebugLocation(context.0, line, column, scope.raw, caller)),
+            context,
+        })
+    }
+
+    pub(crate) fn raw(self) -> LLVMMetadataRef {
+        self.0.raw
+    }
+
+    /// 0 when unknown.
+    pub fn line(self) -> u32 {
+        llvm!(LLVMDILocationGetLine(self.raw()))
+    }
+
+    /// 0 when unknown.
+    pub fn column(self) -> u32 {
+        llvm!(LLVMDILocationGetColumn(self.raw()))
+    }
+
+    pub fn scope(self) -> Metadata {
+        Metadata { raw: llvm!(LLVMDILocationGetScope(self.raw())), ..self.0 }
+    }
+
+    pub fn inlined_at(self) -> Option<Self> {
+        self.0.context.metadata(llvm!(LLVMDILocationGetInlinedAt(self.raw()))).map(Self)
+    }
+
+    /// The compiler's working folder, and the file's name as it was given.
+    pub fn file(self) -> Option<(String, String)> {
+        let file = self.0.context.metadata(llvm!(LLVMDIScopeGetFile(self.scope().raw)))?.raw;
+        let (mut folder_length, mut name_length) = (0, 0);
+        let folder = llvm!(LLVMDIFileGetDirectory(file, &mut folder_length));
+        let name = llvm!(LLVMDIFileGetFilename(file, &mut name_length));
+        Some((text::borrowed(folder, folder_length as usize), text::borrowed(name, name_length as usize)))
+    }
+
+    /// The same position, for an instruction that was copied into the function of `subprogram`.
+    pub fn moved_to(self, subprogram: Metadata) -> Self {
+        match self.inlined_at() {
+            Some(caller) => Self::new(self.line(), self.column(), self.scope(), Some(caller.moved_to(subprogram))),
+            None => Self::new(self.line(), self.column(), subprogram, None),
+        }
+    }
+}
+
+impl Inst {
+    pub fn location(self) -> Option<DebugLoc> {
+        self.ty().context().metadata(llvm!(LLVMInstructionGetDebugLoc(self.raw()))).map(DebugLoc)
+    }
+
+    pub fn set_location(self, location: Option<DebugLoc>) {
+        llvm!(LLVMInstructionSetDebugLoc(self.raw(), location.map_or(std::ptr::null_mut(), DebugLoc::raw)));
+    }
+
+    pub fn metadata(self, kind: &str) -> Option<Metadata> {
+        Value::present(llvm!(LLVMGetMetadata(self.raw(), self.ty().context().metadata_kind(kind)))).map(Metadata::of)
+    }
+
+    pub fn set_metadata(self, kind: &str, node: Option<Metadata>) {
+        assert!(node.is_none_or(Metadata::is_node));
+        let node = node.map_or(std::ptr::null_mut(), Metadata::wrapped);
+        llvm!(LLVMSetMetadata(self.raw(), self.ty().context().metadata_kind(kind), node));
+    }
+}
+
+impl Function {
+    pub fn subprogram(self) -> Option<Metadata> {
+        self.ty().context().metadata(llvm!(LLVMGetSubprogram(self.raw())))
+    }
+
+    pub fn set_subprogram(self, subprogram: Option<Metadata>) {
+        assert!(subprogram.is_none_or(Metadata::is_subprogram));
+        llvm!(LLVMSetSubprogram(self.raw(), subprogram.map_or(std::ptr::null_mut(), |subprogram| subprogram.raw)));
+    }
+}
+
+impl Module {
+    /// Gives a wrapper or a copy of `original` a subprogram of its own, at the same place in the source, and returns
+    /// that place. Without one, the lines of whatever it holds or inlines are lost.
+    pub fn describe_like(&self, function: Function, original: Function) -> Option<DebugLoc> {
+        const UNIT: usize = 5;
+        const TYPE: usize = 4;
+        let model = original.subprogram()?;
+        let (name, symbol, line) = (model.source_name(), function.name(), model.start().line());
+        let file = llvm!(LLVMDIScopeGetFile(model.raw));
+        let builder = llvm!(LLVMCreateDIBuilder(self.raw()));
+        let (is_local, is_definition, flags, is_optimised) = (0, 1, 0, 1);
+        let raw = llvm!(LLVMDIBuilderCreateFunction(
+            builder,
+            file,
+            name.as_ptr().cast(),
+            name.len(),
+            symbol.as_ptr().cast(),
+            symbol.len(),
+            file,
+            line,
+            model.operand(TYPE).map_or(std::ptr::null_mut(), |ty| ty.raw),
+            is_local,
+            is_definition,
+            line,
+            flags,
+            is_optimised
+        ));
+        llvm!(LLVMDIBuilderFinalizeSubprogram(builder, raw));
+        llvm!(LLVMDisposeDIBuilder(builder));
+        let subprogram = Metadata { raw, ..model };
+        llvm!(LLVMReplaceMDNodeOperandWith(subprogram.wrapped(), UNIT as u32, model.operand(UNIT)?.raw));
+        function.set_subprogram(Some(subprogram));
+        Some(subprogram.start())
+    }
+}
