@@ -1,1 +1,16 @@
 //! Lifts ordinary Rust, C and C++ functions to PTX and to SIMD CPU code.
+//!
+//! [`Program::lift`] reads the inputs and does everything that is the same for all targets. The program then
+//! emits code for any number of them.
+
+mod builtins;
+mod error;
+mod options;
+mod pipeline;
+mod program;
+mod support;
+mod targets;
+
+pub use error::{Error, Result};
+pub use options::{EntryRequest, FastMath, MathMode, MathModes, Options, Sources, TargetRequest};
+pub use program::Program;

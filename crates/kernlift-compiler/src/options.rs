@@ -1,0 +1,157 @@
+//! What the user asks for. Each `FromStr` reads the command line's spelling, and its error is a usage message.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use kernlift_bundle::{CpuLevel, Target};
+
+/// The inputs, and what is passed through to their compilers.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Sources {
+    pub paths: Vec<PathBuf>,
+    pub include_folders: Vec<PathBuf>,
+    /// `NAME` or `NAME=VALUE`.
+    pub defines: Vec<String>,
+    /// Such as `c11` and `c++17`. Each applies to the files of its own language.
+    pub standards: Vec<String>,
+    /// Of a crate.
+    pub features: Vec<String>,
+}
+
+/// A function's source name or path, and how to launch it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum EntryRequest {
+    Map(String),
+    Kernel(String),
+}
+
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    pub math: MathModes,
+    pub fast_math: FastMath,
+    /// Items that the CPU runs at once: one of [`Self::VECTOR_WIDTHS`]. `None` leaves it to kernlift.
+    pub vector_width: Option<u32>,
+}
+
+impl Options {
+    pub const VECTOR_WIDTHS: [u32; 7] = [1, 2, 4, 8, 16, 32, 64];
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum MathMode {
+    #[default]
+    Software,
+    Vendor,
+    Approx,
+}
+
+/// A mode, and the functions that differ from it: `software,exp=approx`.
+#[derive(Clone, Debug, Default)]
+pub struct MathModes {
+    default: MathMode,
+    exceptions: BTreeMap<String, MathMode>,
+}
+
+impl MathModes {
+    /// The mode of the C function `name`. An exception for `exp` covers `expf`, unless that has its own.
+    pub(crate) fn of(&self, name: &str) -> MathMode {
+        let exception = self.exceptions.get(name).or_else(|| self.exceptions.get(name.strip_suffix('f')?));
+        exception.copied().unwrap_or(self.default)
+    }
+}
+
+impl FromStr for MathMode {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text {
+            "software" => Ok(Self::Software),
+            "vendor" => Ok(Self::Vendor),
+            "approx" => Ok(Self::Approx),
+            _ => Err(format!("`{text}` is not a math mode; the modes are software, vendor and approx")),
+        }
+    }
+}
+
+impl FromStr for MathModes {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut modes = Self::default();
+        for part in text.split(',').map(str::trim) {
+            match part.split_once('=') {
+                Some((function, mode)) => drop(modes.exceptions.insert(function.to_owned(), mode.parse()?)),
+                None => modes.default = part.parse()?,
+            }
+        }
+        Ok(modes)
+    }
+}
+
+/// LLVM's fast-math flags, by name: `contract,nnan`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FastMath(pub(crate) kernlift_llvm::FastMath);
+
+impl FromStr for FastMath {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        use kernlift_llvm::FastMath as Flags;
+        text.split(',').map(str::trim).try_fold(Self::default(), |all, name| match Flags::named(name) {
+            Some(flag) => Ok(Self(all.0.with(flag))),
+            None => {
+                Err(format!("`{name}` is not a fast-math flag; the flags are {} and fast", Flags::NAMES.join(", ")))
+            }
+        })
+    }
+}
+
+/// A `--target`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TargetRequest {
+    Exactly(Target),
+    /// `cpu`, which leaves the instruction set to kernlift.
+    Cpu,
+}
+
+impl TargetRequest {
+    /// One of each kind, for checking code against all of them.
+    pub const EACH_KIND: [Self; 2] = [Self::Exactly(Target::Nvidia(75)), Self::Cpu];
+
+    /// For an output that holds one target's code.
+    pub fn single(self) -> Target {
+        match self {
+            Self::Exactly(target) => target,
+            Self::Cpu => Target::Cpu(CpuLevel::of_this_machine()),
+        }
+    }
+
+    /// For a bundle, which may be launched on another machine.
+    pub fn bundled(self) -> Vec<Target> {
+        match self {
+            Self::Exactly(target) => vec![target],
+            Self::Cpu => CpuLevel::ALL.map(Target::Cpu).to_vec(),
+        }
+    }
+}
+
+impl FromStr for TargetRequest {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let known = || crate::targets::all();
+        match known().find(|target| target.to_string() == text) {
+            Some(target) => Ok(Self::Exactly(target)),
+            None if text == "cpu" => Ok(Self::Cpu),
+            None => {
+                let names: Vec<_> = known().map(|target| target.to_string()).collect();
+                Err(format!("`{text}` is not a target; the targets are cpu, {}", names.join(", ")))
+            }
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! Code that is ready for any target.
+
+use kernlift_bundle::{Bundle, Code, Manifest, Target};
+use kernlift_llvm::Module;
+
+use crate::{EntryRequest, Options, Result, Sources, pipeline, targets};
+
+/// The entries and all that they reach, with no dependency on the host.
+pub struct Program {
+    /// Verified, with line tables only. Each entry is an external function under its [`kernlift_bundle::Entry::symbol`],
+    /// with the signature of its source, and nothing in the module calls it. Every other definition is internal.
+    /// What is only declared is a portable intrinsic, one of [`crate::builtins`], or a routine of [`crate::support`].
+    pub(crate) module: Module,
+    pub(crate) manifest: Manifest,
+    pub(crate) options: Options,
+}
+
+impl Program {
+    /// With no `entries`, those that the input marks are taken.
+    pub fn lift(sources: &Sources, entries: &[EntryRequest], options: &Options) -> Result<Self> {
+        pipeline::lift(sources, entries, options)
+    }
+
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    /// PTX, or a shared object.
+    pub fn code(&self, target: Target) -> Result<Code> {
+        targets::code(self, target)
+    }
+
+    /// The optimised LLVM IR that [`Self::code`] is made from.
+    pub fn ir(&self, target: Target) -> Result<String> {
+        targets::ir(self, target)
+    }
+
+    pub fn bundle(&self, targets: &[Target]) -> Result<Bundle> {
+        let code = targets.iter().map(|&target| self.code(target)).collect::<Result<_>>()?;
+        Ok(Bundle { manifest: self.manifest.clone(), code })
+    }
+}
