@@ -6,6 +6,7 @@
 mod builtins;
 mod error;
 mod options;
+mod passes;
 mod pipeline;
 mod program;
 mod support;
