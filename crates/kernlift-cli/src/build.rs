@@ -1,0 +1,79 @@
+//! `kernlift build` and `kernlift check`.
+
+use std::fs;
+use std::path::Path;
+
+use kernlift::Target;
+use kernlift_compiler::TargetRequest;
+
+use crate::command_line::{Build, Check};
+use crate::failure::{Failure, Result};
+use crate::output;
+
+enum Form {
+    Ptx(Target),
+    SharedObject(Target),
+    Ir(Target),
+    Bundle(Vec<Target>),
+}
+
+pub fn build(command: &Build) -> Result<()> {
+    let form = form(&command.output, &command.targets)?;
+    if let Ok(output) = fs::canonicalize(&command.output)
+        && command.code.inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == output))
+    {
+        return Err(Failure::Usage(format!("{} is an input, so it cannot be the output", command.output.display())));
+    }
+    let program = command.code.lift()?;
+    let bytes = match form {
+        Form::Ptx(target) => {
+            let bundle = program.bundle(&[target])?;
+            bundle.standalone_ptx(&bundle.code[0])
+        }
+        Form::SharedObject(target) => program.code(target)?.bytes,
+        Form::Ir(target) => program.ir(target)?.into_bytes(),
+        Form::Bundle(targets) => program.bundle(&targets)?.to_bytes(),
+    };
+    output::write_files(&[(&command.output, bytes)])
+}
+
+pub fn check(command: &Check) -> Result<()> {
+    let targets = distinct(or_each_kind(&command.targets).iter().map(|request| request.single()));
+    command.code.lift()?.bundle(&targets)?;
+    Ok(())
+}
+
+fn form(path: &Path, requests: &[TargetRequest]) -> Result<Form> {
+    let [oldest_gpu, cpu] = TargetRequest::EACH_KIND.map(TargetRequest::single);
+    let targets = distinct(requests.iter().map(|request| request.single()));
+    let bundle = || Form::Bundle(distinct(or_each_kind(requests).iter().flat_map(|request| request.bundled())));
+    let usage = |problem: &str| Err(Failure::Usage(format!("{}: {problem}", path.display())));
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    // A stream such as /dev/stdout has no extension, so there the targets pick the form.
+    let is_stream = extension.is_empty() && output::is_stream(path);
+    Ok(match (extension.as_str(), &targets[..]) {
+        ("klb", _) => bundle(),
+        ("ptx", []) => Form::Ptx(oldest_gpu),
+        ("ptx", &[target @ Target::Nvidia(_)]) => Form::Ptx(target),
+        ("so", []) => Form::SharedObject(cpu),
+        ("so", &[target @ Target::Cpu(_)]) => Form::SharedObject(target),
+        ("ll", []) => Form::Ir(oldest_gpu),
+        ("ll", &[target]) => Form::Ir(target),
+        ("ptx" | "so" | "ll", [_, _, ..]) => return usage("only a .klb file holds several targets"),
+        ("ptx", _) => return usage("a .ptx file holds code for an sm_N target; for cpu, write a .so or .klb file"),
+        ("so", _) => return usage("a .so file holds code for cpu; for an sm_N target, write a .ptx or .klb file"),
+        (_, &[target @ Target::Nvidia(_)]) if is_stream => Form::Ptx(target),
+        (_, &[target]) if is_stream => Form::SharedObject(target),
+        _ if is_stream => bundle(),
+        _ => return usage("the output's name must end in .ptx, .so, .ll or .klb"),
+    })
+}
+
+fn or_each_kind(requests: &[TargetRequest]) -> &[TargetRequest] {
+    if requests.is_empty() { &TargetRequest::EACH_KIND } else { requests }
+}
+
+/// Sorted too, so that the order of the flags does not change the output.
+fn distinct(targets: impl Iterator<Item = Target>) -> Vec<Target> {
+    targets.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}

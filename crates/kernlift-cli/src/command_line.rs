@@ -1,0 +1,170 @@
+//! The commands and their flags. Doc comments here are the program's help.
+
+use std::env;
+use std::path::PathBuf;
+
+use clap::builder::{OsStringValueParser, TypedValueParser};
+use clap::{ArgGroup, Args, Parser, value_parser};
+use kernlift_compiler::{EntryRequest, FastMath, MathModes, Options, Program, Sources, TargetRequest};
+
+use crate::argument::Argument;
+use crate::failure::Result;
+
+/// Runs ordinary functions on GPUs and SIMD CPUs
+#[derive(Parser)]
+#[command(name = "kernlift", version)]
+pub enum Command {
+    /// Compile entries to a file
+    Build(Build),
+    /// Report all that keeps entries from running on a device
+    Check(Check),
+    /// Launch one entry, from sources or from a .klb or .ptx file
+    Run(Run),
+    /// List this machine's devices
+    Devices,
+}
+
+#[derive(Args)]
+pub struct Build {
+    #[command(flatten)]
+    pub code: Code,
+    /// sm_75 or later, or cpu [default: by FILE's extension]
+    #[arg(long = "target", value_name = "T", value_delimiter = ',')]
+    pub targets: Vec<TargetRequest>,
+    /// Its extension picks the form: .ptx, .so, .ll, or .klb for several targets
+    #[arg(short, long, value_name = "FILE")]
+    pub output: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Check {
+    #[command(flatten)]
+    pub code: Code,
+    /// sm_75 or later, or cpu [default: all]
+    #[arg(long = "target", value_name = "T", value_delimiter = ',')]
+    pub targets: Vec<TargetRequest>,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("shape").required(true))]
+pub struct Run {
+    #[command(flatten)]
+    pub code: Code,
+    /// Call a map for this many items
+    #[arg(short = 'n', long, group = "shape", conflicts_with_all = ["kernels", "block", "shared"])]
+    pub items: Option<u64>,
+    /// Run a kernel on this many blocks
+    #[arg(long, value_name = "X,Y,Z", value_parser = dimensions, group = "shape", requires = "block", conflicts_with = "maps")]
+    pub grid: Option<[u32; 3]>,
+    /// Threads in each block
+    #[arg(long, value_name = "X,Y,Z", value_parser = dimensions, requires = "grid")]
+    pub block: Option<[u32; 3]>,
+    /// Dynamic shared memory for each block
+    #[arg(long, value_name = "BYTES", requires = "grid")]
+    pub shared: Option<u32>,
+    /// cpu, ptx-sim or cuda[:N] [default: KERNLIFT_DEVICE, else a GPU, else cpu]
+    #[arg(long, value_name = "D")]
+    pub device: Option<String>,
+    /// Launch K times, each from the same inputs
+    #[arg(long, value_name = "K", default_value_t = 1, value_parser = value_parser!(u32).range(1..))]
+    pub repeat: u32,
+    /// Print one JSON object, whose kernel_ms lists the time of each launch
+    #[arg(long)]
+    pub json: bool,
+    /// Print how many threads ran each PTX opcode in the last launch (ptx-sim only)
+    #[arg(long)]
+    pub count_opcodes: bool,
+    /// In parameter order, without a map's index: a number, in=x.npy, inout=x.npy or out=y.npy:float32:1024
+    #[arg(last = true, value_name = "ARG", value_parser = OsStringValueParser::new().try_map(Argument::parse))]
+    pub arguments: Vec<Argument>,
+}
+
+/// What to compile, and how.
+#[derive(Args)]
+pub struct Code {
+    /// .rs, .c, .cpp, .ll, .bc, .rlib or .a files, or a crate's folder or Cargo.toml
+    #[arg(required = true, value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// An entry whose first parameter is the item's index, called once for each item
+    #[arg(long = "map", value_name = "NAME")]
+    pub maps: Vec<String>,
+    /// An entry that every thread runs as written
+    #[arg(long = "kernel", value_name = "NAME")]
+    pub kernels: Vec<String>,
+    #[command(flatten)]
+    pub flags: Option<CompilerFlags>,
+}
+
+#[derive(Args)]
+pub struct CompilerFlags {
+    /// Look for C and C++ headers here too
+    #[arg(short = 'I', value_name = "FOLDER", help_heading = "Compiling")]
+    include_folders: Vec<PathBuf>,
+    /// Define a C or C++ macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", help_heading = "Compiling")]
+    defines: Vec<String>,
+    /// The C or C++ standard, also written -std=c++17
+    #[arg(long = "std", value_name = "STANDARD", help_heading = "Compiling")]
+    standards: Vec<String>,
+    /// A crate's features, separated by commas or spaces
+    #[arg(long, help_heading = "Compiling")]
+    features: Vec<String>,
+    /// software, vendor or approx; one function may differ: software,exp=approx [default: software]
+    #[arg(long, value_name = "MODE", help_heading = "Compiling")]
+    math: Option<MathModes>,
+    /// LLVM's fast-math flags, such as contract,nnan
+    #[arg(long, value_name = "FLAG,...", help_heading = "Compiling")]
+    fast_math: Option<FastMath>,
+    /// How many items the CPU runs at once
+    #[arg(long, value_name = "N", value_parser = vector_width, help_heading = "Compiling")]
+    vector_width: Option<u32>,
+}
+
+impl Command {
+    /// Exits with status 2 on wrong usage.
+    pub fn from_environment() -> Self {
+        let mut arguments: Vec<_> = env::args_os().collect();
+        // C compilers spell this with one dash, which clap would read as `-s -t -d`.
+        for argument in arguments.iter_mut().take_while(|argument| *argument != "--") {
+            if let Some(flag) = argument.to_str().filter(|flag| flag.starts_with("-std=")) {
+                *argument = format!("-{flag}").into();
+            }
+        }
+        Self::parse_from(arguments)
+    }
+}
+
+impl Code {
+    pub fn lift(&self) -> Result<Program> {
+        let (mut sources, mut options) = (Sources::default(), Options::default());
+        sources.paths.clone_from(&self.inputs);
+        if let Some(flags) = &self.flags {
+            sources.include_folders.clone_from(&flags.include_folders);
+            sources.defines.clone_from(&flags.defines);
+            sources.standards.clone_from(&flags.standards);
+            let features = flags.features.iter().flat_map(|list| list.split([',', ' ']));
+            sources.features = features.filter(|name| !name.is_empty()).map(String::from).collect();
+            options.math = flags.math.clone().unwrap_or_default();
+            options.fast_math = flags.fast_math.unwrap_or_default();
+            options.vector_width = flags.vector_width;
+        }
+        let maps = self.maps.iter().cloned().map(EntryRequest::Map);
+        let entries: Vec<_> = maps.chain(self.kernels.iter().cloned().map(EntryRequest::Kernel)).collect();
+        Ok(Program::lift(&sources, &entries, &options)?)
+    }
+}
+
+/// Sizes that are left out are 1.
+fn dimensions(text: &str) -> std::result::Result<[u32; 3], &'static str> {
+    match text.split(',').map(|size| size.trim().parse()).collect::<std::result::Result<Vec<u32>, _>>().as_deref() {
+        Ok(&[x]) => Ok([x, 1, 1]),
+        Ok(&[x, y]) => Ok([x, y, 1]),
+        Ok(&[x, y, z]) => Ok([x, y, z]),
+        _ => Err("it takes one to three whole numbers, such as 16,16"),
+    }
+}
+
+fn vector_width(text: &str) -> std::result::Result<u32, String> {
+    let width = text.parse().ok().filter(|width| Options::VECTOR_WIDTHS.contains(width));
+    width.ok_or_else(|| format!("the widths are {:?}", Options::VECTOR_WIDTHS))
+}

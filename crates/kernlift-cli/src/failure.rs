@@ -1,0 +1,51 @@
+//! How a command fails: what is printed, and the exit status.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::process::ExitCode;
+
+use crate::output;
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+pub enum Failure {
+    /// The command line is wrong.
+    Usage(String),
+    /// An input is refused, or the work failed.
+    Error(String),
+    /// As `Error`, with text that is ready to print.
+    Diagnostics(String),
+}
+
+impl Failure {
+    pub fn of_file(action: &str, path: &Path, cause: impl Display) -> Self {
+        Self::Error(format!("cannot {action} {}: {cause}", path.display()))
+    }
+
+    pub fn report(self) -> ExitCode {
+        match &self {
+            Self::Usage(message) | Self::Error(message) => output::message(&format!("error: {message}")),
+            Self::Diagnostics(text) => output::message(text.trim_end()),
+        }
+        ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
+    }
+}
+
+impl From<kernlift::Error> for Failure {
+    fn from(error: kernlift::Error) -> Self {
+        use kernlift::Error::{Argument, UnknownDevice, Usage};
+        match error {
+            Argument { .. } | UnknownDevice(_) | Usage(_) => Self::Usage(error.to_string()),
+            _ => Self::Error(error.to_string()),
+        }
+    }
+}
+
+impl From<kernlift_compiler::Error> for Failure {
+    fn from(error: kernlift_compiler::Error) -> Self {
+        match error {
+            kernlift_compiler::Error::Refused(text) => Self::Diagnostics(text),
+            _ => Self::Error(error.to_string()),
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! The `kernlift` program.
+
+mod argument;
+mod build;
+mod command_line;
+mod crash;
+mod devices;
+mod failure;
+mod npy;
+mod output;
+mod run;
+
+use std::process::ExitCode;
+
+use command_line::Command;
+
+fn main() -> ExitCode {
+    let result = match Command::from_environment() {
+        Command::Build(command) => build::build(&command),
+        Command::Check(command) => build::check(&command),
+        Command::Run(command) => run::run(&command),
+        Command::Devices => devices::devices(),
+    };
+    result.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+}

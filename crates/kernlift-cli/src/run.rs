@@ -1,0 +1,212 @@
+//! `kernlift run`.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use kernlift::{Arg, Buffer, Bundle, Device, Entry, Grid, Kernel, ParamKind, Target};
+use kernlift_compiler::TargetRequest;
+use serde_json::json;
+
+use crate::argument::Argument;
+use crate::command_line::{Code, Run};
+use crate::failure::{Failure, Result};
+use crate::npy::{self, Header};
+use crate::{crash, output};
+
+/// An ARG, with its file read and on the device.
+enum Operand<'a> {
+    Number(&'a str),
+    Array {
+        path: &'a Path,
+        header: Header,
+        /// What each launch starts from. `None` is all zeros.
+        initial: Option<Vec<u8>>,
+        buffer: Buffer<u8>,
+    },
+}
+
+pub fn run(command: &Run) -> Result<()> {
+    let device = command.device.as_deref().map_or_else(Device::open_default, Device::open)?;
+    if command.count_opcodes && device.take_opcode_counts().is_none() {
+        return Err(Failure::Usage("--count-opcodes needs `--device ptx-sim`".into()));
+    }
+    check_destinations_differ(&command.arguments)?;
+    let kernel = load(&command.code, &device)?;
+    check_destinations_are_written(&command.arguments, kernel.entry())?;
+    let operands = command.arguments.iter().map(|argument| Operand::new(argument, &device));
+    let mut operands = operands.collect::<Result<Vec<_>>>()?;
+
+    if matches!(device.info().target, Target::Cpu(_)) {
+        crash::report_from_now_on();
+    }
+    let (mut times, mut opcode_counts) = (Vec::new(), None);
+    for round in 0..command.repeat {
+        if round > 0 {
+            operands.iter_mut().try_for_each(Operand::reset)?;
+        }
+        times.push(launch(command, &kernel, &operands)?.as_secs_f64() * 1000.0);
+        opcode_counts = device.take_opcode_counts().filter(|_| command.count_opcodes);
+    }
+    save(&command.arguments, &operands)?;
+    report(command, &device, kernel.entry(), times, opcode_counts)
+}
+
+fn load(code: &Code, device: &Device) -> Result<Kernel> {
+    let name = match code.maps.iter().chain(&code.kernels).collect::<Vec<_>>()[..] {
+        [] => None,
+        [name] => Some(name),
+        _ => return Err(Failure::Usage("`run` launches one entry, so it takes one --map or --kernel".into())),
+    };
+    let built = read_built(code)?;
+    let is_from_source = built.is_none();
+    let bundle = match built {
+        Some(bundle) => bundle,
+        None => code.lift()?.bundle(&[compilable(device.info().target)])?,
+    };
+    // SAFETY: the user asked to run this code.
+    let module = unsafe { device.load(&bundle) }?;
+    Ok(match (name, module.entries()) {
+        // The compiler has found the name already, and takes more spellings of it.
+        (_, [only]) if is_from_source || name.is_none() => module.kernel(&only.name)?,
+        (Some(name), _) => module.kernel(name)?,
+        (None, []) => return Err(Failure::Error("the input has no entry".into())),
+        (None, several) => {
+            let names = several.iter().map(|entry| format!("`{}`", entry.name)).collect::<Vec<_>>().join(", ");
+            return Err(Failure::Usage(format!("the input has the entries {names}; name one with --map or --kernel")));
+        }
+    })
+}
+
+/// The input, if it is a .klb or .ptx file.
+fn read_built(code: &Code) -> Result<Option<Bundle>> {
+    let is = |path: &Path, kind| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(kind));
+    let Some(path) = code.inputs.iter().find(|path| is(path, "klb") || is(path, "ptx")) else { return Ok(None) };
+    if code.inputs.len() > 1 || code.flags.is_some() {
+        let path = path.display();
+        return Err(Failure::Usage(format!("{path} is compiled already, so it takes no other input and no compiler flag")));
+    }
+    let bytes = fs::read(path).map_err(|error| Failure::of_file("read", path, error))?;
+    let bundle = if is(path, "klb") { Bundle::from_bytes(&bytes) } else { Bundle::from_ptx(&bytes) };
+    bundle.map(Some).map_err(|error| Failure::of_file("read", path, error))
+}
+
+/// A GPU that is newer than the compiler runs the PTX of the newest one that the compiler knows.
+fn compilable(target: Target) -> Target {
+    let Target::Nvidia(capability) = target else { return target };
+    let mut older = (0..=capability).rev().map(Target::Nvidia);
+    older.find(|older| older.to_string().parse::<TargetRequest>().is_ok()).unwrap_or(target)
+}
+
+fn check_destinations_differ(arguments: &[Argument]) -> Result<()> {
+    let mut seen = BTreeSet::new();
+    let mut files = arguments.iter().filter_map(Argument::destination).filter(|path| !output::is_stream(path));
+    match files.find(|path| !seen.insert(output::followed(path))) {
+        Some(path) => Err(Failure::Usage(format!("two arguments would be written to {}", path.display()))),
+        None => Ok(()),
+    }
+}
+
+/// An output that cannot change is nearly always an argument in the wrong place.
+fn check_destinations_are_written(arguments: &[Argument], entry: &Entry) -> Result<()> {
+    // A wrong count is the better message, and the launch gives it.
+    let params = if arguments.len() == entry.params.len() { &entry.params[..] } else { &[] };
+    for (index, (argument, param)) in arguments.iter().zip(params).enumerate() {
+        if let Some(path) = argument.destination()
+            && let ParamKind::Pointer { writable: false, .. } | ParamKind::Slice { writable: false, .. } = param.kind
+        {
+            let (number, name, path) = (index + 1, &entry.name, path.display());
+            return Err(Failure::Usage(format!(
+                "argument {number} of `{name}` is read-only, so it cannot be written to {path}; it takes in=FILE"
+            )));
+        }
+    }
+    Ok(())
+}
+
+impl<'a> Operand<'a> {
+    fn new(argument: &'a Argument, device: &Device) -> Result<Self> {
+        Ok(match argument {
+            Argument::Number(text) => Self::Number(text),
+            Argument::In(path) | Argument::InOut(path) => {
+                let (header, data) = npy::read(path)?;
+                Self::Array { path, header, buffer: device.upload(&data)?, initial: Some(data) }
+            }
+            Argument::Out(path, header) => {
+                Self::Array { path, header: header.clone(), buffer: device.zeroed(header.bytes)?, initial: None }
+            }
+        })
+    }
+
+    fn arg(&self) -> Arg<'_> {
+        match self {
+            Self::Number(text) => Arg::number(text),
+            Self::Array { header, buffer, .. } => Arg::buffer_of(header.element(), buffer),
+        }
+    }
+
+    fn reset(&mut self) -> kernlift::Result<()> {
+        match self {
+            Self::Number(_) => Ok(()),
+            Self::Array { buffer, initial: Some(data), .. } => buffer.write(data),
+            Self::Array { buffer, initial: None, .. } => buffer.fill_zero(),
+        }
+    }
+}
+
+fn launch(command: &Run, kernel: &Kernel, operands: &[Operand]) -> Result<Duration> {
+    let args: Vec<_> = operands.iter().map(Operand::arg).collect();
+    // SAFETY: the user asked to run this code on these buffers, and no other thread has them.
+    let time = unsafe {
+        match command.grid.zip(command.block) {
+            Some((grid, block)) => {
+                kernel.launch_grid(Grid::new(grid, block).with_shared_bytes(command.shared.unwrap_or(0)), &args)
+            }
+            None => kernel.launch_map(command.items.unwrap_or(0), &args),
+        }
+    };
+    time.map_err(|error| match &error {
+        kernlift::Error::Argument { index, .. } if let Operand::Array { path, header, .. } = &operands[*index] => {
+            Failure::Error(format!("{} ({header}): {error}", path.display()))
+        }
+        _ => error.into(),
+    })
+}
+
+fn save(arguments: &[Argument], operands: &[Operand]) -> Result<()> {
+    let mut files = Vec::new();
+    for (argument, operand) in arguments.iter().zip(operands) {
+        if let (Some(path), Operand::Array { header, buffer, .. }) = (argument.destination(), operand) {
+            let mut file = header.empty_file().map_err(|error| Failure::of_file("write", path, error))?;
+            let data = file.len() - header.bytes;
+            buffer.read(&mut file[data..])?;
+            files.push((path, file));
+        }
+    }
+    output::write_files(&files)
+}
+
+fn report(
+    command: &Run,
+    device: &Device,
+    entry: &Entry,
+    mut times: Vec<f64>,
+    opcode_counts: Option<BTreeMap<String, u64>>,
+) -> Result<()> {
+    let (name, device) = (&entry.name, &device.info().name);
+    if command.json {
+        let mut report = json!({ "entry": name, "device": device, "kernel_ms": times });
+        if let Some(counts) = opcode_counts {
+            report["opcode_counts"] = json!(counts);
+        }
+        return output::print(&format!("{report}\n"));
+    }
+    times.sort_by(f64::total_cmp);
+    let (count, median) = (times.len(), times[times.len() / 2]);
+    let spread = if count > 1 { format!(" (median of {count}; fastest {:.3} ms)", times[0]) } else { String::new() };
+    output::message(&format!("`{name}` ran on {device} in {median:.3} ms{spread}"));
+    let mut counts: Vec<_> = opcode_counts.into_iter().flatten().collect();
+    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    output::print(&counts.iter().map(|(opcode, count)| format!("{count:>14} {opcode}\n")).collect::<String>())
+}
