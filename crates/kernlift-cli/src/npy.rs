@@ -38,7 +38,8 @@ impl Header {
     /// From such as `float32` and `4x256`.
     pub fn parse(dtype: &str, shape: &str) -> std::result::Result<Self, String> {
         let known = DTYPES.iter().find(|(name, _)| *name == dtype).and_then(|(_, code)| code.parse().ok());
-        let known = known.ok_or_else(|| format!("`{dtype}` is not one of {}", DTYPES.map(|(name, _)| name).join(", ")))?;
+        let known =
+            known.ok_or_else(|| format!("`{dtype}` is not one of {}", DTYPES.map(|(name, _)| name).join(", ")))?;
         let sizes = shape.split(['x', ',']).map(|size| size.trim().parse()).collect::<std::result::Result<_, _>>();
         let sizes = sizes.map_err(|_| format!("`{shape}` is not a shape such as 1024 or 4x256"))?;
         Self::new(DType::Plain(known), sizes).ok_or_else(|| format!("the shape {shape} is too large"))
@@ -87,7 +88,11 @@ fn decode(mut file: Vec<u8>) -> std::result::Result<(Header, Vec<u8>), String> {
     }
     let mut header = Header::new(stored.dtype(), stored.shape().to_vec()).ok_or("its shape is impossibly large")?;
     if rest.len() < header.bytes {
-        return Err(format!("it is cut short: its shape needs {} bytes of data, but it has {}", header.bytes, rest.len()));
+        return Err(format!(
+            "it is cut short: its shape needs {} bytes of data, but it has {}",
+            header.bytes,
+            rest.len()
+        ));
     }
     file.drain(..file.len() - rest.len());
     file.truncate(header.bytes);
@@ -125,7 +130,9 @@ fn scalar(dtype: &DType) -> Option<Scalar> {
             let kinds: &[Scalar] = match plain.type_char() {
                 TypeChar::Bool => &[Scalar::Bool],
                 TypeChar::Float | TypeChar::Complex => &[Scalar::U16, Scalar::F32, Scalar::F64],
-                TypeChar::Int | TypeChar::DateTime | TypeChar::TimeDelta => &[Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I64],
+                TypeChar::Int | TypeChar::DateTime | TypeChar::TimeDelta => {
+                    &[Scalar::I8, Scalar::I16, Scalar::I32, Scalar::I64]
+                }
                 _ => &[Scalar::U8, Scalar::U16, Scalar::U32, Scalar::U64],
             };
             kinds.iter().copied().find(|kind| kind.size() == word_bytes(plain))
@@ -135,7 +142,9 @@ fn scalar(dtype: &DType) -> Option<Scalar> {
 
 fn little_endian(dtype: &DType) -> DType {
     match dtype {
-        DType::Plain(plain) => DType::Plain(plain.to_string().replace('>', "<").parse().unwrap_or_else(|_| plain.clone())),
+        DType::Plain(plain) => {
+            DType::Plain(plain.to_string().replace('>', "<").parse().unwrap_or_else(|_| plain.clone()))
+        }
         DType::Array(length, item) => DType::Array(*length, Box::new(little_endian(item))),
         DType::Record(fields) => {
             let field = |field: &Field| Field { name: field.name.clone(), dtype: little_endian(&field.dtype) };
@@ -165,7 +174,8 @@ fn in_c_order(data: &[u8], header: &Header, strides: &[u64]) -> Vec<u8> {
     let mut ordered = Vec::with_capacity(data.len());
     for index in 0..(data.len() / header.item_bytes) as u64 {
         let axes = header.shape.iter().zip(strides).rev();
-        let (_, stored) = axes.fold((index, 0), |(rest, stored), (size, stride)| (rest / size, stored + rest % size * stride));
+        let (_, stored) =
+            axes.fold((index, 0), |(rest, stored), (size, stride)| (rest / size, stored + rest % size * stride));
         ordered.extend_from_slice(&data[stored as usize * header.item_bytes..][..header.item_bytes]);
     }
     ordered

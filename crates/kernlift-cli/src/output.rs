@@ -30,7 +30,8 @@ pub fn message(text: &str) {
 /// Whether `path` is a device, a pipe or an open descriptor, which must be written in place.
 pub fn is_stream(path: &Path) -> bool {
     // /dev/stdout may lead to a plain file, which the shell holds open.
-    let names_descriptor = path.parent().is_some_and(|folder| ["/dev", "/dev/fd", "/proc/self/fd"].map(Path::new).contains(&folder));
+    let names_descriptor =
+        path.parent().is_some_and(|folder| ["/dev", "/dev/fd", "/proc/self/fd"].map(Path::new).contains(&folder));
     fs::metadata(path).is_ok_and(|file| !file.is_dir() && (names_descriptor || !file.is_file()))
 }
 

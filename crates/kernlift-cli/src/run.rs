@@ -85,7 +85,9 @@ fn read_built(code: &Code) -> Result<Option<Bundle>> {
     let Some(path) = code.inputs.iter().find(|path| is(path, "klb") || is(path, "ptx")) else { return Ok(None) };
     if code.inputs.len() > 1 || code.flags.is_some() {
         let path = path.display();
-        return Err(Failure::Usage(format!("{path} is compiled already, so it takes no other input and no compiler flag")));
+        return Err(Failure::Usage(format!(
+            "{path} is compiled already, so it takes no other input and no compiler flag"
+        )));
     }
     let bytes = fs::read(path).map_err(|error| Failure::of_file("read", path, error))?;
     let bundle = if is(path, "klb") { Bundle::from_bytes(&bytes) } else { Bundle::from_ptx(&bytes) };

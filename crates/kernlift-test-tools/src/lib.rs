@@ -2,8 +2,10 @@
 
 use std::env;
 use std::fs::{self, File};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::OnceLock;
 
 const CUDA_PACKAGES: [&str; 5] = [
     "nvidia-cuda-nvcc==13.0.88",
@@ -46,6 +48,28 @@ pub fn ptxas(ptx: &Path, arch: &str) -> Result<(), String> {
         .output()
         .expect("ptxas starts");
     if output.status.success() { Ok(()) } else { Err(String::from_utf8_lossy(&output.stderr).into_owned()) }
+}
+
+/// Builds the stand-in for NVIDIA's driver, and returns a folder in which it is `libcuda.so.1`. A child process
+/// with that folder as its `LD_LIBRARY_PATH` has a `cuda` device.
+pub fn cuda_stand_in() -> PathBuf {
+    static FOLDER: OnceLock<PathBuf> = OnceLock::new();
+    let build = || {
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.args(["build", "--quiet", "--package", "kernlift-cuda-stand-in", "--message-format=json"]);
+        let messages = run(cargo.current_dir(env!("CARGO_MANIFEST_DIR")));
+        let messages = messages.lines().filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok());
+        let mut files = messages.filter_map(|message| message["filenames"][0].as_str().map(PathBuf::from));
+        let library =
+            files.find(|file| file.ends_with("libkernlift_cuda_stand_in.so")).expect("cargo names the library");
+        // A folder of its own, since cargo puts the library's on every test's search path.
+        let folder = library.with_file_name("cuda-stand-in");
+        fs::create_dir_all(&folder).expect("the target folder is writable");
+        let link = symlink("../libkernlift_cuda_stand_in.so", folder.join("libcuda.so.1"));
+        assert!(folder.join("libcuda.so.1").exists(), "cannot link to the stand-in: {link:?}");
+        folder
+    };
+    FOLDER.get_or_init(build).clone()
 }
 
 /// Runs a command that must succeed, and returns its standard output.
