@@ -1,7 +1,7 @@
 //! The error function and its complement.
 
 use super::exp::{Exponential, exp};
-use super::real::{Polynomial, Real, horner};
+use super::real::{Polynomial, Real};
 use super::wide::Wide;
 
 /// erf(x) / x − 1 in x², for |x| ≤ 1.
@@ -89,7 +89,7 @@ pub fn erf<F: Real>(x: F) -> F {
 pub fn erfc(x: f64) -> f64 {
     let a = x.abs().at_most(if x < 0.0 { 6.0 } else { 28.0 });
     let t = Wide::sum(a, -4.0) / Wide::sum(a, 4.0);
-    let series = ERFC_HEAD.iter().rev().fold(Wide::exact(horner(t.hi, ERFC_TAIL)), |sum, &term| sum * t + term);
+    let series = t.polynomial(ERFC_HEAD, ERFC_TAIL);
     let gaussian = Exponential::of(Wide::product(a, -a));
     let scaled = series * gaussian.significand() / Wide::sum(1.0, a + a);
     if x < 0.0 {

@@ -2,6 +2,7 @@
 //!
 //! The common functions are straight-line code without tables, so that they widen to any number of lanes, and their
 //! `float` forms compute in `f32`. The other `float` functions round the result of their `double` twin.
+//! The order of operations carries the rounding errors, so none of this may be compiled with fast-math flags.
 
 mod complex;
 mod erf;
@@ -49,8 +50,8 @@ export! {
     __kernlift_j1(x: f64) -> f64 = libm::j1(x);
     __kernlift_jn(n: i32, x: f64) -> f64 = libm::jn(n, x);
     __kernlift_ldexp(x: f64, n: i32) -> f64 = x.scalbn(n);
-    __kernlift_lgamma(x: f64) -> f64 = libm::lgamma(x);
-    __kernlift_lgamma_r(x: f64, sign: &mut i32) -> f64 = store_second(libm::lgamma_r(x), sign);
+    __kernlift_lgamma(x: f64) -> f64 = gamma::lgamma(x);
+    __kernlift_lgamma_r(x: f64, sign: &mut i32) -> f64 = store_second(gamma::lgamma_r(x), sign);
     __kernlift_llrint(x: f64) -> i64 = x.rint() as i64;
     __kernlift_llround(x: f64) -> i64 = Real::round(x) as i64;
     __kernlift_log(x: f64) -> f64 = log::log(x);
@@ -109,8 +110,8 @@ export! {
     __kernlift_j1f(x: f32) -> f32 = libm::j1(x.into()) as f32;
     __kernlift_jnf(n: i32, x: f32) -> f32 = libm::jn(n, x.into()) as f32;
     __kernlift_ldexpf(x: f32, n: i32) -> f32 = x.scalbn(n);
-    __kernlift_lgammaf(x: f32) -> f32 = libm::lgamma(x.into()) as f32;
-    __kernlift_lgammaf_r(x: f32, sign: &mut i32) -> f32 = store_second(libm::lgamma_r(x.into()), sign) as f32;
+    __kernlift_lgammaf(x: f32) -> f32 = gamma::lgamma(x.into()) as f32;
+    __kernlift_lgammaf_r(x: f32, sign: &mut i32) -> f32 = store_second(gamma::lgamma_r(x.into()), sign) as f32;
     __kernlift_llrintf(x: f32) -> i64 = x.rint() as i64;
     __kernlift_llroundf(x: f32) -> i64 = Real::round(x) as i64;
     __kernlift_log10f(x: f32) -> f32 = log::log10(x);

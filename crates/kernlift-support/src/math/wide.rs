@@ -2,7 +2,7 @@
 
 use core::ops::{Add, Div, Mul, Neg, Sub};
 
-use super::real::Real;
+use super::real::{Real, horner};
 
 #[derive(Clone, Copy)]
 pub struct Wide<F> {
@@ -81,6 +81,12 @@ impl<F: Real> Wide<F> {
     #[inline(always)]
     pub fn select(condition: bool, a: Self, b: Self) -> Self {
         Self::new(if condition { a.hi } else { b.hi }, if condition { a.lo } else { b.lo })
+    }
+
+    /// A polynomial whose first coefficients, `head`, need the extra precision.
+    #[inline(always)]
+    pub fn polynomial<const H: usize, const T: usize>(self, head: [Self; H], tail: [F; T]) -> Self {
+        head.into_iter().rev().fold(Self::exact(horner(self.hi, tail)), |sum, term| sum * self + term)
     }
 
     #[inline(always)]

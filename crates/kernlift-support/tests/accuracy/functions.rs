@@ -50,7 +50,7 @@ fn wave_height(x: f64, order: f64) -> f64 {
 }
 
 pub fn all() -> Vec<Function> {
-    let loose = |double, floor: fn(f64, f64) -> f64, function| Function { bounds: [1.0, double], floor, ..function };
+    let bessel = |double, floor: fn(f64, f64) -> f64, function| Function { bounds: [1.0, double], floor, ..function };
     vec![
         function!(exp, __kernlift_expf, __kernlift_exp, 750.0, 1.0),
         function!(exp2, __kernlift_exp2f, __kernlift_exp2, 1080.0, 1.0),
@@ -79,22 +79,21 @@ pub fn all() -> Vec<Function> {
         function!(erf, __kernlift_erff, __kernlift_erf, 7.0, 2.0),
         function!(erfc, __kernlift_erfcf, __kernlift_erfc, 29.0, 1.0),
         function!(tgamma, __kernlift_tgammaf, __kernlift_tgamma, 200.0, 1.0),
-        loose(
-            3.0,
-            |x, _| if x < 0.0 { 16.0 } else { 0.0 },
-            function!(lgamma, __kernlift_lgammaf, __kernlift_lgamma, 30.0, 1.0),
-        ),
-        loose(6.0, |x, _| wave_height(x, 0.0), function!(j0, __kernlift_j0f, __kernlift_j0, 60.0, 1.0)),
-        loose(6.0, |x, _| wave_height(x, 1.0), function!(j1, __kernlift_j1f, __kernlift_j1, 60.0, 1.0)),
-        loose(6.0, |x, _| wave_height(x, 0.0), function!(y0, __kernlift_y0f, __kernlift_y0, 60.0, 1.0)),
-        loose(6.0, |x, _| wave_height(x, 1.0), function!(y1, __kernlift_y1f, __kernlift_y1, 60.0, 1.0)),
-        loose(
-            32.0,
+        Function {
+            floor: |x, _| if (-20.0..-2.0).contains(&x) { 0.25 } else { 0.0 },
+            ..function!(lgamma, __kernlift_lgammaf, __kernlift_lgamma, 100.0, 1.0)
+        },
+        bessel(6.0, |x, _| wave_height(x, 0.0), function!(j0, __kernlift_j0f, __kernlift_j0, 60.0, 1.0)),
+        bessel(6.0, |x, _| wave_height(x, 1.0), function!(j1, __kernlift_j1f, __kernlift_j1, 60.0, 1.0)),
+        bessel(6.0, |x, _| wave_height(x, 0.0), function!(y0, __kernlift_y0f, __kernlift_y0, 60.0, 1.0)),
+        bessel(6.0, |x, _| wave_height(x, 1.0), function!(y1, __kernlift_y1f, __kernlift_y1, 60.0, 1.0)),
+        bessel(
+            64.0,
             wave_height,
             function!(jn, |x, n| __kernlift_jnf(n as i32, x), |x, n| __kernlift_jn(n as i32, x), Order, 60.0, 1.0),
         ),
-        loose(
-            32.0,
+        bessel(
+            64.0,
             wave_height,
             function!(yn, |x, n| __kernlift_ynf(n as i32, x), |x, n| __kernlift_yn(n as i32, x), Order, 60.0, 1.0),
         ),

@@ -34,7 +34,22 @@ impl Precision {
         let powers = [-1, 0, 1, 2, 18, 23, 24, 31, 40, 52, 53, 63, 64].map(|n| 2f64.powi(n));
         // The floats that come nearest to a multiple of π/2.
         let hardest = [16367173.0 * 2f64.powi(72), 6381956970095103.0 * 2f64.powi(797)];
-        let others = [0.0, f64::INFINITY, f64::NAN, 0.625, 1.5, 2.5, 3.0, 10.0, 22.0, 171.62437695630272, 190.0, 700.0];
+        let others = [
+            0.0,
+            f64::INFINITY,
+            f64::NAN,
+            0.625,
+            1.5,
+            2.5,
+            3.0,
+            10.0,
+            22.0,
+            171.6243769563027,
+            190.0,
+            700.0,
+            60.0,
+            2.5599833278516383e305,
+        ];
         (thresholds.chain(powers).chain(hardest).chain(others))
             .flat_map(|x| [-1, 0, 1].map(|steps| self.step(x, steps)))
             .flat_map(|x| [x, -x])
