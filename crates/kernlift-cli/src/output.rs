@@ -1,8 +1,7 @@
 //! All that the program writes. A file is replaced whole, or left as it was.
 
-use std::fs::{self, OpenOptions, Permissions};
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -45,7 +44,7 @@ pub fn write_files(files: &[(&Path, Vec<u8>)]) -> Result<()> {
         staged.push((stage(&place, bytes).map_err(|error| failed(path, error))?, place, path));
     }
     for (path, bytes) in streams {
-        let stream = OpenOptions::new().append(true).open(path);
+        let stream = File::options().append(true).open(path);
         stream.and_then(|mut stream| stream.write_all(bytes)).map_err(|error| failed(path, error))?;
     }
     for (file, place, path) in staged {
@@ -72,11 +71,9 @@ fn stage(place: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     if existing.as_ref().is_some_and(fs::Metadata::is_dir) {
         return Err(io::ErrorKind::IsADirectory.into());
     }
-    let mut builder = tempfile::Builder::new();
-    // The umask narrows these, as it does for any new file.
-    let file = builder.prefix(".kernlift-").permissions(Permissions::from_mode(0o666)).tempfile_in(folder_of(place));
-    // The full error would name the temporary file, which means nothing to the user.
-    let file = file.map_err(|error| error.kind())?;
+    // Opened as any new file is, so that it gets the usual permissions.
+    let file =
+        tempfile::Builder::new().prefix(".kernlift-").make_in(folder_of(place), |path| File::create_new(path))?;
     if let Some(existing) = existing {
         file.as_file().set_permissions(existing.permissions())?;
     }
