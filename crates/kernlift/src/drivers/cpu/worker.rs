@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use std::ops::Range;
 use std::{io, mem, ptr};
 
-use corosensei::stack::{DefaultStack, Stack};
+use corosensei::stack::{DefaultStack, Stack, StackPointer};
 use corosensei::{Coroutine, Yielder};
 use kernlift_bundle::abi::{CPU_SHARED_ALIGN, CpuContext};
 
@@ -124,10 +124,29 @@ fn run_in_turns(stacks: &mut [DefaultStack], group: &dyn Fn(usize, usize, *mut c
         let limit = stack_limit(stack);
         let body = move |yielder: &Yielder<(), ()>, ()| group(index, limit, ptr::from_ref(yielder).cast_mut().cast());
         // SAFETY: every fiber runs to its end below, while what it borrows still lives.
-        fibers.push(unsafe { Coroutine::with_stack_unchecked(stack, body) });
+        fibers.push(unsafe { Coroutine::with_stack_unchecked(Staggered { stack, index }, body) });
     }
     while !fibers.is_empty() {
         fibers.retain_mut(|fiber| fiber.resume(()).as_yield().is_some());
+    }
+}
+
+/// Stacks begin on page boundaries, so all fibers' frames would compete for the same few sets of the cache.
+struct Staggered<'a> {
+    stack: &'a mut DefaultStack,
+    index: usize,
+}
+
+// SAFETY: it is the same guarded stack, begun less than a page lower and as well aligned.
+unsafe impl Stack for Staggered<'_> {
+    fn base(&self) -> StackPointer {
+        // Five cache lines apart, which visits all 64 lines of a page.
+        let offset = self.index * 5 % 64 * 64;
+        StackPointer::new(self.stack.base().get() - offset).unwrap_or(self.stack.base())
+    }
+
+    fn limit(&self) -> StackPointer {
+        self.stack.limit()
     }
 }
 
