@@ -99,6 +99,16 @@ impl Inst {
         Attributes::of_call(Value(self.of_call()))
     }
 
+    /// Withdraws a call's promise that its callee does not use the caller's stack.
+    pub fn clear_tail_marker(self) {
+        llvm!(LLVMSetTailCall(self.of(&[LLVMCall]), 0));
+    }
+
+    /// Whether this is an `or` whose operands have no set bit in common, which makes it an addition.
+    pub fn is_disjoint_or(self) -> bool {
+        self.is(LLVMOr) && llvm!(LLVMGetIsDisjoint(self.raw())) != 0
+    }
+
     fn of_call(self) -> llvm_sys::prelude::LLVMValueRef {
         assert!(self.is_call());
         self.raw()

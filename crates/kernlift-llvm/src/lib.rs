@@ -13,6 +13,7 @@ mod block;
 mod builder;
 mod constant;
 mod context;
+mod copy;
 mod debug;
 mod function;
 mod global;

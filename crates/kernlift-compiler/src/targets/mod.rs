@@ -1,17 +1,149 @@
-//! The steps that differ by target.
+//! The steps that differ by target. A target is one implementation of [`Platform`].
 
-use kernlift_bundle::{Code, CpuLevel, Target};
+mod by_value;
+mod call_graph;
+mod cpu;
+mod hidden_params;
+mod nvptx;
+mod shared_memory;
 
-use crate::{Error, Program, Result};
+use kernlift_bundle::{Code, CpuLevel, Entry, LaunchNeeds, Target};
+use kernlift_llvm::{Function, Linkage, Module, Opcode, Place, TargetMachine};
+
+use crate::builtins::Builtin;
+use crate::{Options, Program, Result, support};
+use call_graph::CallGraph;
+
+/// The hooks, in the order in which they are called.
+trait Platform {
+    fn machine(&self) -> Result<TargetMachine>;
+
+    /// Defines those math functions that the options take from elsewhere than [`support`].
+    fn bind_math(&self, module: &Module, options: &Options) -> Result<()>;
+
+    /// Makes the entries launchable, and implements the built-ins.
+    fn lower(&self, module: &Module, entries: &mut [Launch], options: &Options) -> Result<()>;
+
+    fn optimise(
+        &self,
+        module: &mut Module,
+        machine: &TargetMachine,
+        entries: &mut [Launch],
+        options: &Options,
+    ) -> Result<()>;
+
+    fn emit(&self, module: Module, machine: &TargetMachine) -> Result<Vec<u8>>;
+}
+
+/// An entry, and what is known so far of launching it.
+struct Launch<'a> {
+    entry: &'a Entry,
+    needs: LaunchNeeds,
+}
 
 pub fn all() -> impl Iterator<Item = Target> {
-    [75, 90].map(Target::Nvidia).into_iter().chain(CpuLevel::ALL.map(Target::Cpu))
+    nvptx::capabilities().map(Target::Nvidia).chain(CpuLevel::ALL.map(Target::Cpu))
 }
 
-pub fn code(_: &Program, _: Target) -> Result<Code> {
-    Err(Error::Internal("targets are not written yet".into()))
+pub fn code(program: &Program, target: Target) -> Result<Code> {
+    let platform = platform(target)?;
+    let machine = platform.machine()?;
+    let (module, needs) = optimised(program, &*platform, &machine)?;
+    Ok(Code { target, needs, bytes: platform.emit(module, &machine)? })
 }
 
-pub fn ir(_: &Program, _: Target) -> Result<String> {
-    Err(Error::Internal("targets are not written yet".into()))
+pub fn ir(program: &Program, target: Target) -> Result<String> {
+    let platform = platform(target)?;
+    Ok(optimised(program, &*platform, &platform.machine()?)?.0.to_string())
+}
+
+fn platform(target: Target) -> Result<Box<dyn Platform>> {
+    Ok(match target {
+        Target::Nvidia(capability) => Box::new(nvptx::Nvptx::new(capability)?),
+        Target::Cpu(level) => Box::new(cpu::Cpu { level }),
+    })
+}
+
+fn optimised(
+    program: &Program,
+    platform: &dyn Platform,
+    machine: &TargetMachine,
+) -> Result<(Module, Vec<LaunchNeeds>)> {
+    let (mut module, options) = (program.module.clone(), &program.options);
+    machine.adopt(&module);
+    platform.bind_math(&module, options)?;
+    support::link(&module)?;
+    by_value::run(&module);
+    let mut entries = launches(&module, &program.manifest.entries);
+    platform.lower(&module, &mut entries, options)?;
+    module.verify()?;
+    platform.optimise(&mut module, machine, &mut entries, options)?;
+    module.verify()?;
+    Ok((module, entries.into_iter().map(|launch| launch.needs).collect()))
+}
+
+fn launches<'a>(module: &Module, entries: &'a [Entry]) -> Vec<Launch<'a>> {
+    let graph = CallGraph::of(module);
+    let meeting_points = Builtin::all().filter(|builtin| builtin.is_convergent());
+    graph
+        .callers_of(meeting_points.filter_map(|builtin| builtin.used_in(module)))
+        .into_iter()
+        .for_each(share_arguments);
+    let barrier = Builtin::Barrier.used_in(module);
+    let launch = |entry: &'a Entry| {
+        let reached = graph.reached_from(entry_function(module, entry));
+        let needs = LaunchNeeds {
+            lanes: 1,
+            barriers: barrier.is_some_and(|barrier| reached.contains(&barrier)),
+            shared_bytes: shared_memory::Plan::of(module, &reached).bytes,
+            unbounded_stack: reached.iter().any(|&function| graph.is_recursive(function) || grows_its_frame(function)),
+        };
+        Launch { entry, needs }
+    };
+    entries.iter().map(launch).collect()
+}
+
+/// Other threads use the same memory between barriers, which `noalias` would let LLVM move accesses across.
+fn share_arguments(function: Function) {
+    for place in (0..function.params().len()).map(Place::Param) {
+        function.attributes().remove(place, &["noalias"]);
+        function.calls().into_iter().for_each(|call| call.attributes().remove(place, &["noalias"]));
+    }
+}
+
+fn grows_its_frame(function: Function) -> bool {
+    let mut allocas = function.insts().into_iter().filter(|inst| inst.is(Opcode::LLVMAlloca));
+    allocas.any(|alloca| alloca.block() != function.entry_block() || !alloca.operand(0).is_constant())
+}
+
+fn entry_function(module: &Module, entry: &Entry) -> Function {
+    module.function(&entry.symbol).expect("each entry is in the module")
+}
+
+/// Frees an entry's symbol for the launchable function that will call it, and inline it.
+fn take_body(module: &Module, entry: &Entry) -> Function {
+    let body = entry_function(module, entry);
+    body.set_name(&format!("{}.body", entry.symbol));
+    body.set_linkage(Linkage::LLVMInternalLinkage);
+    body.attributes().remove(Place::Function, &["noinline", "cold", "optsize", "minsize"]);
+    body.attributes().set(&["alwaysinline"]);
+    body
+}
+
+/// A function that the target adds around `body`, with the attributes that must agree for inlining to be right.
+fn add_wrapper(
+    module: &Module,
+    name: &str,
+    signature: kernlift_llvm::Type,
+    body: Function,
+) -> (Function, kernlift_llvm::Builder) {
+    let wrapper = module.add_function(name, signature);
+    wrapper.attributes().set(&["nounwind"]);
+    wrapper.attributes().set_string("no-builtins", "");
+    if body.attributes().has("convergent") {
+        wrapper.attributes().set(&["convergent"]);
+    }
+    let builder = kernlift_llvm::Builder::at_end(wrapper.add_block("start"));
+    builder.set_location(module.describe_like(wrapper, body));
+    (wrapper, builder)
 }

@@ -1,0 +1,121 @@
+//! Makes each access name its memory space, which is faster than a generic one. LLVM infers spaces only inside
+//! one function, so a function gets a copy for each way in which it is called. Runs after the optimiser, which
+//! would fold the casts away.
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::{IndexMap, IndexSet};
+use kernlift_llvm::Opcode::*;
+use kernlift_llvm::{Builder, Function, Inst, Module, Place, Value};
+
+use super::LOCAL;
+use super::entries::KERNEL_CONVENTION;
+use super::points_to::{Facts, PointsTo, Spaces, copies_memory};
+
+pub fn run(module: &Module) {
+    let kernels: Vec<_> = module
+        .definitions()
+        .into_iter()
+        .filter(|function| function.calling_convention() == KERNEL_CONVENTION)
+        .collect();
+    let analysis =
+        PointsTo::analyse(&kernels, module.variables().into_iter().filter_map(|global| global.initializer()));
+
+    let mut live: IndexSet<usize> = (0..kernels.len()).collect();
+    let mut next = 0;
+    while let Some(&index) = live.get_index(next) {
+        live.extend(analysis.uses[index].callees.values());
+        next += 1;
+    }
+
+    // Every copy is made before any function changes. A function's first use keeps the original.
+    let mut taken = HashSet::new();
+    let mut copies: IndexMap<usize, (Function, HashMap<Value, Value>)> = IndexMap::new();
+    for index in live {
+        let function = analysis.uses.get_index(index).expect("a known use").0.0;
+        copies.insert(
+            index,
+            if taken.insert(function) { (function, HashMap::new()) } else { module.copy_function(function) },
+        );
+    }
+    let mut accesses = Vec::new();
+    for (&index, (_, copied)) in &copies {
+        let ((original, _), facts) = analysis.uses.get_index(index).expect("a known use");
+        let copy_of = |inst: Inst| copied.get(&inst.value()).and_then(|copy| copy.as_inst()).unwrap_or(inst);
+        for (&call, used) in &facts.callees {
+            copy_of(call).set_operand(call.args().len(), copies[used].0.value());
+        }
+        accesses.extend(original.insts().into_iter().map(|inst| (copy_of(inst), addresses(inst, facts))));
+    }
+    for (inst, addresses) in accesses.into_iter().filter(|(_, addresses)| !addresses.is_empty()) {
+        specialise(inst, &addresses);
+    }
+}
+
+/// Which operands of `inst` are generic addresses that it accesses, and where they may point.
+fn addresses(inst: Inst, facts: &Facts) -> Vec<(usize, Spaces)> {
+    let operands: &[usize] = match inst.opcode() {
+        LLVMLoad | LLVMAtomicRMW | LLVMAtomicCmpXchg => &[0],
+        LLVMStore => &[1],
+        _ if copies_memory(inst) => &[0, 1],
+        _ if inst.called_function().is_some_and(|callee| callee.name().starts_with("llvm.memset")) => &[0],
+        _ => &[],
+    };
+    let generic = operands.iter().filter(|&&at| inst.operand(at).ty() == inst.ty().context().pointer());
+    generic.map(|&at| (at, facts.of(inst.operand(at)))).collect()
+}
+
+fn specialise(inst: Inst, addresses: &[(usize, Spaces)]) {
+    for &(at, spaces) in addresses {
+        match spaces.single() {
+            Some(space) => inst.set_operand(at, in_space(&Builder::before(inst), inst.operand(at), space)),
+            None if spaces.contains(LOCAL) && inst.ordering().is_some() => return split_off_local(inst, at),
+            None => {}
+        }
+    }
+    // An intrinsic's name holds the types of its pointers.
+    if let Some(name) = inst.called_function().and_then(Function::intrinsic_name) {
+        let args = inst.args();
+        let overloads: Vec<_> = args[..3].iter().map(|arg| arg.ty()).collect();
+        let overloads = if copies_memory(inst) { overloads } else { vec![overloads[0], overloads[2]] };
+        let call = Builder::before(inst).intrinsic(&name, &overloads, &args);
+        for place in [0, 1].map(Place::Param) {
+            inst.attributes().get(place, "align").into_iter().for_each(|align| call.attributes().add(place, align));
+        }
+        inst.erase();
+    }
+}
+
+/// Casts before any offset is added, so that constant offsets still fold into the access.
+fn in_space(builder: &Builder, pointer: Value, space: u32) -> Value {
+    match pointer.operation() {
+        Some(LLVMGetElementPtr) if pointer.operands()[1..].iter().all(|index| index.is_constant()) => builder.index(
+            pointer.indexed_type(),
+            in_space(builder, pointer.operand(0), space),
+            &pointer.operands()[1..],
+        ),
+        _ => builder.cast(LLVMAddrSpaceCast, pointer, builder.context().pointer_in(space)),
+    }
+}
+
+/// PTX has no atomics on local memory. The back end makes them plain accesses, but only where it knows the space.
+fn split_off_local(atomic: Inst, at: usize) {
+    let (start, pointer) = (atomic.block(), atomic.operand(at));
+    let after = atomic.split_block_before();
+    let [local, other] = ["local", "not_local"].map(|name| start.function().add_block(name));
+    let builder = Builder::at_end(start);
+    builder.set_location(atomic.location());
+    builder.branch(builder.intrinsic("llvm.nvvm.isspacep.local", &[], &[pointer]).value(), local, other);
+    let results = [local, other].map(|block| {
+        builder.move_to_end(block);
+        let pointer = if block == local { in_space(&builder, pointer, LOCAL) } else { pointer };
+        let copy = builder.copy(atomic);
+        copy.set_operand(at, pointer);
+        builder.jump(after);
+        (copy.value(), block)
+    });
+    if atomic.is_used() {
+        atomic.replace_uses_with(Builder::before(atomic).phi(atomic.ty(), &results).value());
+    }
+    atomic.erase();
+}

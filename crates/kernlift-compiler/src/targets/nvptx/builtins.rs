@@ -1,0 +1,83 @@
+//! The built-ins and memory spaces, in NVVM's terms.
+
+use kernlift_bundle::abi::STATE_GLOBAL;
+use kernlift_llvm::{Builder, Global, Inst, Linkage, Module, Value};
+
+use super::{GLOBAL, SHARED};
+use crate::builtins::{Builtin, SHARED_SECTION};
+
+const DYNAMIC_SHARED: &str = "kernlift_dynamic_shared";
+
+pub fn lower(module: &Module) {
+    module.variables().into_iter().for_each(|variable| place(module, variable));
+    for builtin in Builtin::all() {
+        for call in builtin.declare(module).calls() {
+            call.replace_with(implement(module, builtin, call));
+        }
+    }
+    // As CUDA's own atomics. LLVM's default would also order them with the host and other GPUs, which is slower.
+    for inst in module.definitions().into_iter().flat_map(|function| function.insts()) {
+        if inst.ordering().is_some() {
+            inst.set_sync_scope("device");
+        }
+    }
+}
+
+fn place(module: &Module, variable: Global) {
+    if variable.ty() != module.context().pointer() || variable.name().starts_with("llvm.") {
+        return;
+    }
+    let Some(initializer) = variable.initializer() else { return };
+    let (name, ty, is_shared) = (variable.name(), variable.value_type(), variable.section() == SHARED_SECTION);
+    variable.set_name("");
+    // PTX has no empty variables.
+    let (ty, initializer) = match module.layout().size(ty) {
+        0 => (module.context().int(8), module.context().int(8).zero()),
+        _ => (ty, initializer),
+    };
+    let placed = module.add_variable(&name, ty, if is_shared { SHARED } else { GLOBAL });
+    placed.set_linkage(Linkage::LLVMInternalLinkage);
+    placed.set_align(variable.align());
+    placed.set_read_only(variable.is_read_only() && !is_shared);
+    placed.set_initializer(if is_shared { ty.poison() } else { initializer });
+    variable.replace_uses_with(placed.const_space_cast(variable.ty()));
+    variable.erase();
+}
+
+fn implement(module: &Module, builtin: Builtin, call: Inst) -> Value {
+    let (context, builder, args) = (module.context(), Builder::before(call), call.args());
+    let nvvm = |name: &str, args: &[Value]| builder.intrinsic(&format!("llvm.nvvm.{name}"), &[], args).value();
+    let register = |name: &str, axis: usize| nvvm(&format!("read.ptx.sreg.{name}.{}", ["x", "y", "z"][axis]), &[]);
+    match builtin {
+        Builtin::Item => unreachable!("entries pass the item down"),
+        Builtin::State => builder.load(context.pointer(), state_global(module).value()).value(),
+        Builtin::Stop => nvvm("exit", &[]),
+        Builtin::Trap => builder.intrinsic("llvm.trap", &[], &[]).value(),
+        Builtin::ThreadIndex(axis) => register("tid", axis),
+        Builtin::BlockIndex(axis) => register("ctaid", axis),
+        Builtin::BlockDim(axis) => register("ntid", axis),
+        Builtin::GridDim(axis) => register("nctaid", axis),
+        Builtin::Barrier => nvvm("barrier.cta.sync.aligned.all", &[context.int(32).zero()]),
+        Builtin::DynamicShared => dynamic_shared(module).const_space_cast(context.pointer()),
+        Builtin::WarpShuffle => nvvm("shfl.sync.idx.i32", &[args[0], args[1], args[2], context.int(32).const_int(31)]),
+        Builtin::WarpBallot => nvvm("vote.ballot.sync", &[args[0], builder.is_nonzero(args[1])]),
+        Builtin::WarpBarrier => nvvm("bar.warp.sync", &args),
+    }
+}
+
+fn state_global(module: &Module) -> Global {
+    module.global(STATE_GLOBAL).unwrap_or_else(|| {
+        let state = module.add_variable(STATE_GLOBAL, module.context().pointer(), GLOBAL);
+        state.set_initializer(state.value_type().zero());
+        state.set_externally_initialized();
+        state
+    })
+}
+
+fn dynamic_shared(module: &Module) -> Global {
+    module.global(DYNAMIC_SHARED).unwrap_or_else(|| {
+        let memory = module.add_variable(DYNAMIC_SHARED, module.context().int(8).array(0), SHARED);
+        memory.set_align(16);
+        memory
+    })
+}

@@ -1,0 +1,81 @@
+//! Gives each entry a `.entry` with its C signature.
+
+use kernlift_bundle::EntryKind;
+use kernlift_llvm::{Builder, Function, IntPredicate, Module, Place, Value};
+
+use crate::builtins::Builtin;
+use crate::targets::{Launch, add_wrapper, entry_function, hidden_params, take_body};
+
+/// LLVM's `ptx_kernel` calling convention.
+pub const KERNEL_CONVENTION: u32 = 71;
+
+pub fn add(module: &Module, entries: &[Launch]) {
+    let context = module.context();
+    let roots = entries.iter().map(|launch| entry_function(module, launch.entry));
+    hidden_params::add(module, roots.chain(Builtin::Item.used_in(module)), &[context.int(64)]);
+    for call in Builtin::Item.declare(module).calls() {
+        call.replace_with(hidden_params::of(call.function(), 1)[0]);
+    }
+    for Launch { entry, .. } in entries {
+        let body = take_body(module, entry);
+        let mut types = body.signature().params();
+        types.pop();
+        // PTX has no parameters of one bit.
+        let passed: Vec<_> = types.iter().map(|&ty| if ty == context.int(1) { context.int(8) } else { ty }).collect();
+        let (kernel, builder) = add_wrapper(module, &entry.symbol, context.void().function(&passed), body);
+        kernel.set_calling_convention(KERNEL_CONVENTION);
+        let mut args = kernel.params();
+        for (index, arg) in args.iter_mut().enumerate() {
+            if arg.ty() != types[index] {
+                *arg = builder.is_nonzero(*arg);
+            }
+            // Together, these let loads go through the read-only cache.
+            for name in ["noalias", "readonly"] {
+                if let Some(attribute) = body.attributes().get(Place::Param(index), name) {
+                    kernel.attributes().add(Place::Param(index), attribute);
+                }
+            }
+        }
+        match entry.kind {
+            EntryKind::Map { .. } => call_for_each_item(module, &builder, body, args),
+            EntryKind::Kernel => {
+                args.push(linear_thread_index(module, &builder));
+                builder.call(body, &args);
+            }
+        }
+        builder.ret(None);
+    }
+}
+
+/// A grid-stride loop, so that any launch along x covers every item.
+fn call_for_each_item(module: &Module, builder: &Builder, body: Function, mut args: Vec<Value>) {
+    let read = |builtin| read(module, builder, builtin);
+    let count = builder.resize(args[0], module.context().int(64), false);
+    let block_dim = read(Builtin::BlockDim(0));
+    let first = builder.add(builder.mul(read(Builtin::BlockIndex(0)), block_dim), read(Builtin::ThreadIndex(0)));
+
+    let start = builder.block();
+    let [each, done] = ["item", "done"].map(|name| start.function().add_block(name));
+    builder.branch(builder.compare(IntPredicate::LLVMIntULT, first, count), each, done);
+    builder.move_to_end(each);
+    let item = builder.phi(count.ty(), &[(first, start)]);
+    args[0] = builder.resize(item.value(), args[0].ty(), false);
+    args.push(item.value());
+    builder.call(body, &args);
+    let next = builder.add(item.value(), builder.mul(read(Builtin::GridDim(0)), block_dim));
+    item.add_incoming(next, each);
+    builder.branch(builder.compare(IntPredicate::LLVMIntULT, next, count), each, done);
+    builder.move_to_end(done);
+}
+
+fn linear_thread_index(module: &Module, builder: &Builder) -> Value {
+    let blocks = (0..3).rev().map(|axis| (Builtin::GridDim(axis), Builtin::BlockIndex(axis)));
+    let threads = (0..3).rev().map(|axis| (Builtin::BlockDim(axis), Builtin::ThreadIndex(axis)));
+    blocks.chain(threads).fold(module.context().int(64).zero(), |outer, (size, index)| {
+        builder.add(builder.mul(outer, read(module, builder, size)), read(module, builder, index))
+    })
+}
+
+fn read(module: &Module, builder: &Builder, builtin: Builtin) -> Value {
+    builder.resize(builder.call(builtin.declare(module), &[]).value(), module.context().int(64), false)
+}

@@ -1,0 +1,120 @@
+//! PTX, for NVIDIA's GPUs.
+
+mod address_spaces;
+mod builtins;
+mod entries;
+mod math;
+mod points_to;
+
+use kernlift_llvm::{FileKind, Module, TargetMachine};
+
+use super::{Launch, Platform};
+use crate::{Error, Options, Result};
+
+const GLOBAL: u32 = 1;
+const SHARED: u32 = 3;
+const LOCAL: u32 = 5;
+
+/// Each compute capability, with the oldest PTX version that knows it, since a driver refuses PTX newer than
+/// itself. None is below 7.3, which brought `alloca`.
+const VERSIONS: [(u32, u32); 12] = [
+    (75, 73),
+    (80, 73),
+    (86, 73),
+    (87, 74),
+    (88, 90),
+    (89, 78),
+    (90, 78),
+    (100, 86),
+    (103, 88),
+    (110, 90),
+    (120, 87),
+    (121, 88),
+];
+
+/// A block may declare this much. More must be dynamic.
+const MAX_SHARED_BYTES: u32 = 48 * 1024;
+
+pub fn capabilities() -> impl Iterator<Item = u32> {
+    VERSIONS.into_iter().map(|(capability, _)| capability)
+}
+
+pub struct Nvptx {
+    capability: u32,
+    version: u32,
+}
+
+impl Nvptx {
+    /// PTX runs on later GPUs too, so one that LLVM does not know gets that of the last one before it.
+    pub fn new(wanted: u32) -> Result<Self> {
+        let known = VERSIONS.into_iter().rfind(|&(capability, _)| capability <= wanted);
+        let (capability, version) =
+            known.ok_or_else(|| Error::Input(format!("sm_{wanted} is too old; sm_75 is the oldest")))?;
+        Ok(Self { capability, version })
+    }
+}
+
+impl Platform for Nvptx {
+    fn machine(&self) -> Result<TargetMachine> {
+        Ok(TargetMachine::new(
+            "nvptx64-nvidia-cuda",
+            &format!("sm_{}", self.capability),
+            &format!("+ptx{}", self.version),
+        )?)
+    }
+
+    fn bind_math(&self, module: &Module, options: &Options) -> Result<()> {
+        math::bind(module, &options.math)
+    }
+
+    fn lower(&self, module: &Module, entries: &mut [Launch], _: &Options) -> Result<()> {
+        if let Some(launch) = entries.iter().find(|launch| launch.needs.shared_bytes > MAX_SHARED_BYTES) {
+            return Err(Error::Refused(format!(
+                "error: `{}` cannot run on an NVIDIA GPU: it declares {} bytes of shared memory, over the limit of \
+                 {MAX_SHARED_BYTES}\n  = help: use dynamic shared memory, whose size the launch gives\n",
+                launch.entry.name, launch.needs.shared_bytes
+            )));
+        }
+        entries::add(module, entries);
+        builtins::lower(module);
+        Ok(())
+    }
+
+    fn optimise(&self, module: &mut Module, machine: &TargetMachine, _: &mut [Launch], _: &Options) -> Result<()> {
+        module.run_passes("default<O3>,function(infer-address-spaces)", Some(machine))?;
+        address_spaces::run(module);
+        module.run_passes("globaldce,function(infer-address-spaces,early-cse,dce)", Some(machine))?;
+        *module = with_line_directives_only(module)?;
+        Ok(())
+    }
+
+    fn emit(&self, module: Module, machine: &TargetMachine) -> Result<Vec<u8>> {
+        let ptx = machine.emit(module, FileKind::Assembly)?;
+        match String::from_utf8_lossy(&ptx)
+            .lines()
+            .find(|line| line.starts_with(".extern") && !line.contains(".shared"))
+        {
+            Some(line) => Err(Error::Internal(format!("the PTX does not stand alone: {line}"))),
+            None => Ok(ptx),
+        }
+    }
+}
+
+/// Any other kind of debug info marks the PTX as `debug`, which ptxas will not optimise. The C API cannot change a
+/// unit's kind, so this goes through text.
+fn with_line_directives_only(module: &Module) -> Result<Module> {
+    let mut text = String::new();
+    for line in module.to_string().split_inclusive('\n') {
+        match line.rsplit_once("emissionKind: ").filter(|_| line.starts_with('!') && line.contains("!DICompileUnit(")) {
+            Some((before, after)) => {
+                text.extend([
+                    before,
+                    "emissionKind: DebugDirectivesOnly",
+                    after.trim_start_matches(char::is_alphabetic),
+                ]);
+            }
+            None => text += line,
+        }
+    }
+    Ok(Module::parse(module.session(), "kernlift", text.as_bytes())?)
+}
