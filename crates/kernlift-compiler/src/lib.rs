@@ -4,7 +4,12 @@
 //! emits code for any number of them.
 
 mod builtins;
+mod check;
+mod entries;
 mod error;
+mod input;
+mod link;
+mod names;
 mod options;
 mod passes;
 mod pipeline;

@@ -1,7 +1,47 @@
 //! The order of the steps that are the same for every target.
 
-use crate::{EntryRequest, Error, Options, Program, Result, Sources};
+use kernlift_bundle::Manifest;
+use kernlift_llvm::Session;
 
-pub fn lift(_: &Sources, _: &[EntryRequest], _: &Options) -> Result<Program> {
-    Err(Error::Internal("reading inputs is not written yet".into()))
+use crate::entries::{self, Chosen, Lookup};
+use crate::input::{self, Extent};
+use crate::link::{self, Formatters, Library};
+use crate::{EntryRequest, Options, Program, Result, Sources, check, passes};
+
+pub fn lift(sources: &Sources, requests: &[EntryRequest], options: &Options) -> Result<Program> {
+    input::load_llvm()?;
+    let session = Session::start();
+    let (mut library, chosen) = read_until_found(&session, sources, requests)?;
+    let module = link::empty_module(&session);
+    let entries = entries::load(&module, &mut library, chosen)?;
+
+    let mut fault_sites = Vec::new();
+    library.link(&module, Formatters::Defer)?;
+    loop {
+        passes::run(&module, options, &mut fault_sites)?;
+        module.run_passes("globaldce", None)?;
+        if !library.link(&module, Formatters::Load)? {
+            break;
+        }
+    }
+    check::run(&module, &entries, &mut library)?;
+
+    link::internalise(&module)?;
+    let entries = entries::export(&module, entries);
+    module.run_passes("strip-nonlinetable-debuginfo", None)?;
+    module.verify()?;
+    Ok(Program { module, manifest: Manifest { entries, fault_sites }, options: options.clone() })
+}
+
+/// Compiling what no one calls takes long, so it waits until an entry is not found without it.
+fn read_until_found(session: &Session, sources: &Sources, requests: &[EntryRequest]) -> Result<(Library, Vec<Chosen>)> {
+    let read =
+        |extent| Ok::<_, crate::Error>(Library::new(input::read(session, sources, extent)?, input::standard_library));
+    let mut library = read(Extent::Usual)?;
+    let is_missing = |request| matches!(entries::look_up(&library, request), Lookup::Missing);
+    if requests.iter().any(is_missing) && input::has_more(sources) {
+        library = read(Extent::Everything)?;
+    }
+    let chosen = entries::choose(&library, requests)?;
+    Ok((library, chosen))
 }

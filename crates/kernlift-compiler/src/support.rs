@@ -49,6 +49,7 @@ pub fn link(module: &Module) -> Result<()> {
     }
     for function in routines.functions() {
         remove_host_attributes(function);
+        function.remove_personality();
         // A C name must not bind to the program's own function of that name.
         if function.is_declaration() && exact_math(&function.name()).is_some() {
             function.set_name(&format!("{PREFIX}exact.{}", function.name()));

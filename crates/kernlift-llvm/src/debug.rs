@@ -94,6 +94,13 @@ impl Metadata {
         has_tag.then(|| llvm!(LLVMGetDINodeTag(self.raw)))
     }
 
+    /// A field of debug info that is no operand, as LLVM prints it, such as a type's `encoding`.
+    pub fn field(self, name: &str) -> Option<String> {
+        let text = format!("{self:?}");
+        let (_, rest) = text.lines().next()?.rsplit_once(&format!(", {name}: "))?;
+        rest.split([',', ')']).next().map(str::to_owned)
+    }
+
     /// 0 for a typedef or a qualifier.
     pub fn type_bits(self) -> Option<u64> {
         self.is_type().then(|| llvm!(LLVMDITypeGetSizeInBits(self.raw)))
@@ -225,6 +232,16 @@ impl Function {
 }
 
 impl Module {
+    /// Makes [`Self::link`] keep one value of a module flag that two compilers set differently, rather than fail.
+    pub fn relax_flags(&self) {
+        const BEHAVIOUR: u32 = 0;
+        const WARNING: i64 = 2;
+        let warning = llvm!(LLVMValueAsMetadata(self.context().int(32).const_int(WARNING).0));
+        for flag in self.named_metadata("llvm.module.flags").into_iter().filter(|flag| flag.operand(0).is_some()) {
+            llvm!(LLVMReplaceMDNodeOperandWith(flag.wrapped(), BEHAVIOUR, warning));
+        }
+    }
+
     /// Gives a wrapper or a copy of `original` a subprogram of its own, at the same place in the source, and returns
     /// that place. Without one, the lines of whatever it holds or inlines are lost.
     pub fn describe_like(&self, function: Function, original: Function) -> Option<DebugLoc> {

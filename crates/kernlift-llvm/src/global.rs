@@ -76,6 +76,11 @@ impl Global {
         self.is_variable() && llvm!(LLVMIsThreadLocal(self.raw())) != 0
     }
 
+    pub fn set_thread_local(self, thread_local: bool) {
+        assert!(self.is_variable());
+        llvm!(LLVMSetThreadLocal(self.raw(), thread_local.into()));
+    }
+
     pub fn initializer(self) -> Option<Value> {
         self.is_variable().then(|| Value::present(llvm!(LLVMGetInitializer(self.raw()))))?
     }

@@ -1,0 +1,63 @@
+//! What the functions and variables of the host's libraries are for.
+
+use super::problem::Kind::{self, *};
+use crate::names::SourcePath;
+
+/// Paths, separated by spaces. One that ends in `*` stands for all that start with it.
+const PURPOSES: [(Kind, &str); 15] = [
+    (Process, "fork vfork exec execl* execv* posix_spawn* system popen wait waitpid kill signal sigaction dlopen"),
+    (
+        Network,
+        "socket socketpair connect bind listen accept accept4 send sendto sendmsg recv recvfrom recvmsg getaddrinfo \
+         gethostbyname",
+    ),
+    (Threads, "pthread_create thrd_create std::thread::* __kmpc_* omp_*"),
+    (
+        Random,
+        "getrandom getentropy rand srand random srandom drand48 lrand48 srand48 arc4random* std::random_device::*",
+    ),
+    (
+        OpensFile,
+        "open open64 openat openat64 creat creat64 fopen fopen64 freopen fdopen opendir tmpfile mkstemp \
+         std::basic_filebuf* std::basic_ifstream* std::basic_ofstream* std::basic_fstream* std::__basic_file*",
+    ),
+    (
+        Prints,
+        "printf vprintf fprintf vfprintf dprintf puts putchar perror stdout stderr __printf_chk __fprintf_chk std::cout \
+         std::cerr std::clog std::ostream::* std::basic_ostream* std::__ostream_insert* std::endl*",
+    ),
+    (
+        InputOutput,
+        "read write readv writev pread* pwrite* lseek* stat stat64 statx fstat* lstat* unlink remove rename mkdir access \
+         fread fwrite fgets fputs fgetc fputc getc putc getchar fseek ftell fflush feof scanf fscanf __isoc99_scanf \
+         __isoc99_fscanf __isoc23_scanf __isoc23_fscanf stdin std::cin std::istream::* std::basic_istream* std::filesystem::*",
+    ),
+    (Clock, "time clock clock_gettime gettimeofday timespec_get sleep usleep nanosleep clock_nanosleep std::chrono::*"),
+    (Environment, "getenv secure_getenv setenv putenv environ getcwd getpid sysconf sched_getaffinity"),
+    (Waits, "syscall sched_yield pthread_* mtx_* cnd_* sem_* std::condition_variable::*"),
+    (GuardedStatic, "__cxa_guard_*"),
+    (Jumps, "setjmp _setjmp __sigsetjmp longjmp _longjmp siglongjmp"),
+    (Catches, "__cxa_begin_catch __cxa_end_catch _Unwind_* __rustc::__rust_panic_cleanup"),
+    (
+        Heap,
+        "malloc calloc realloc aligned_alloc posix_memalign strdup mmap* operator_new* __rustc::__rust_alloc* \
+         __rustc::__rust_realloc __rustc::__rust_no_alloc_shim*",
+    ),
+    (Frees, "free close fclose munmap operator_delete* __rustc::__rust_dealloc"),
+];
+
+pub fn purpose(symbol: &str) -> Option<Kind> {
+    let path = SourcePath::of(symbol).segments.join("::").replace(' ', "_");
+    let fits = |pattern: &str| pattern.strip_suffix('*').map_or(path == pattern, |start| path.starts_with(start));
+    match path.as_str() {
+        "__errno_location" => Some(ThreadLocal),
+        _ if path.starts_with("__atomic_") || path.starts_with("__sync_") => Some(WideAtomic),
+        _ => PURPOSES.iter().find(|(_, patterns)| patterns.split_whitespace().any(fits)).map(|(kind, _)| *kind),
+    }
+}
+
+/// The standard library has code for these, but it leads only to a `write` that could be to any file.
+pub fn is_rust_printing(symbol: &str) -> bool {
+    symbol.contains("2io5stdio")
+        && matches!(SourcePath::of(symbol).base_name(), "_print" | "_eprint" | "stdout" | "stderr")
+}

@@ -1,0 +1,102 @@
+//! A place in the source, within one function.
+
+use std::path::{Path, PathBuf};
+
+use kernlift_llvm::{DebugLoc, Global, Inst};
+
+use crate::input::HEADER_FOLDER;
+use crate::names::SourcePath;
+
+/// Code in these folders is not the user's to change.
+const LIBRARY_FOLDERS: [&str; 10] = [
+    HEADER_FOLDER,
+    "/rustc/",
+    "/rust/deps/",
+    "/lib/rustlib/",
+    "/registry/src/",
+    "/git/checkouts/",
+    "/usr/include/",
+    "/include/c++/",
+    "/lib/clang/",
+    "/lib/gcc/",
+];
+
+#[derive(Clone)]
+pub struct Frame {
+    symbol: String,
+    is_variable: bool,
+    /// `None` without debug info.
+    pub file: Option<PathBuf>,
+    /// 0 when unknown, like the column.
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Frame {
+    pub fn of_symbol(global: Global) -> Self {
+        match global.as_function().and_then(|function| function.subprogram()) {
+            Some(subprogram) => Self::at(subprogram.start()),
+            None => Self { symbol: global.name(), is_variable: global.is_variable(), file: None, line: 0, column: 0 },
+        }
+    }
+
+    fn at(location: DebugLoc) -> Self {
+        let scope = location.scope();
+        let line = if location.line() == 0 { scope.start().line() } else { location.line() };
+        Self {
+            symbol: scope.linkage_name().unwrap_or_else(|| scope.source_name()),
+            is_variable: false,
+            file: location.file().map(|(folder, name)| Path::new(&folder).join(name).components().collect()),
+            line,
+            column: location.column(),
+        }
+    }
+
+    /// The function of `inst` comes last, after those that were inlined into it.
+    pub fn stack(inst: Inst) -> Vec<Self> {
+        match inst.location() {
+            Some(location) => std::iter::successors(Some(location), |inner| inner.inlined_at()).map(Self::at).collect(),
+            None => vec![Self::of_symbol(*inst.function())],
+        }
+    }
+
+    /// The innermost frame at `inst` that is the user's.
+    pub fn of_site(inst: Inst) -> Self {
+        let stack = Self::stack(inst);
+        stack.iter().find(|frame| frame.is_own()).unwrap_or(&stack[0]).clone()
+    }
+
+    pub fn is_own(&self) -> bool {
+        match &self.file {
+            Some(file) => !LIBRARY_FOLDERS.iter().any(|folder| file.to_string_lossy().contains(folder)),
+            None => !SourcePath::of(&self.symbol).is_standard() && !self.symbol.starts_with("nvvm."),
+        }
+    }
+
+    /// The line, or the whole function where there is no debug info.
+    pub fn place(&self) -> (String, u32) {
+        (self.file.as_ref().map_or_else(|| self.symbol.clone(), |file| file.display().to_string()), self.line)
+    }
+
+    /// The file from the current folder, if it is within it.
+    pub fn shown_file(&self) -> Option<String> {
+        let (file, folder) = (self.file.as_ref()?, std::env::current_dir().unwrap_or_default());
+        Some(file.strip_prefix(folder).unwrap_or(file).display().to_string())
+    }
+
+    pub fn preposition(&self) -> &'static str {
+        if self.is_variable { "through" } else { "from" }
+    }
+
+    /// As code in the crate `home` would name the function. Generic arguments, which can fill pages, are left out.
+    pub fn describe(&self, home: Option<&str>) -> String {
+        let mut path = SourcePath::of(&self.symbol);
+        path.segments =
+            path.segments.iter().map(|segment| crate::names::without_arguments(segment).to_owned()).collect();
+        format!("`{}`{}", path.seen_from(home), self.position())
+    }
+
+    pub fn position(&self) -> String {
+        self.shown_file().filter(|_| self.is_own()).map(|file| format!(" ({file}:{})", self.line)).unwrap_or_default()
+    }
+}

@@ -1,0 +1,150 @@
+//! The reasons for a refusal, each with its way out.
+
+pub const HOW_TO_GET_BITCODE: &str = "pass its source or its crate's folder, or rebuild it with bitcode: \
+    `RUSTFLAGS=-Cembed-bitcode=yes` for Rust, `clang -flto` for C and C++";
+
+const MOST_ASSEMBLY_LINES: usize = 4;
+
+/// The most telling first: starting a process also opens files, and opening a file also allocates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    Process,
+    Network,
+    Threads,
+    Random,
+    OpensFile,
+    Prints,
+    InputOutput,
+    Clock,
+    Environment,
+    Waits,
+    MachineCode,
+    Assembly,
+    ProcessorInstruction,
+    NeedsBlock,
+    SharedInitialiser,
+    Constructed,
+    GuardedStatic,
+    Jumps,
+    Catches,
+    Heap,
+    MissingFunction,
+    MissingVariable,
+    ThreadLocal,
+    WrongSignature,
+    IndirectCall,
+    ComputedGoto,
+    Variadic,
+    VariableStack,
+    UnusualFloat,
+    WideAtomic,
+    CyclicInitialiser,
+    IndirectSymbol,
+    Operation,
+    Frees,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Problem {
+    pub kind: Kind,
+    /// What it is about, such as a symbol or a piece of assembly.
+    pub subject: String,
+}
+
+impl Kind {
+    pub fn about(self, subject: impl Into<String>) -> Problem {
+        Problem { kind: self, subject: subject.into() }
+    }
+
+    /// Whether it tends to come along with another problem of the same line, and to go with it.
+    pub fn is_incidental(self) -> bool {
+        self >= Self::Catches && !self.is_told_for_each_subject()
+    }
+
+    pub fn is_told_for_each_subject(self) -> bool {
+        matches!(self, Self::MissingFunction | Self::MissingVariable | Self::Assembly)
+    }
+}
+
+impl Problem {
+    /// The reason, the label for the source line, and the way out.
+    pub fn words(&self) -> (&'static str, String, &'static str) {
+        use Kind::*;
+        let (reason, help) = match self.kind {
+            Process => ("it deals with processes", "do this on the host, before or after the launch"),
+            Network => ("it uses the network", "transfer the data on the host and pass it as a buffer"),
+            Threads => ("it starts a thread", "items already run in parallel; call the function directly"),
+            Random => (
+                "it asks the host for random numbers",
+                "pass a seed, and derive each item's numbers from the seed and its index",
+            ),
+            OpensFile => ("it opens a file", "read the file on the host and pass its contents as a buffer"),
+            Prints => ("it prints", "write the values to a buffer and print them on the host"),
+            InputOutput => ("it reads or writes a file", "do the input and output on the host, and pass buffers"),
+            Clock => ("it uses the clock", "read the time on the host and pass it as an argument"),
+            Environment => ("it reads the environment", "read the setting on the host and pass it as an argument"),
+            Waits => ("it calls the operating system, as a lock does", "use atomics, or give each item its own data"),
+            MachineCode => ("it needs code that exists only as machine code", HOW_TO_GET_BITCODE),
+            Assembly => ("it holds assembly", "write this part in the source language"),
+            ProcessorInstruction => (
+                "it uses an instruction of one processor",
+                "write plain arithmetic, which kernlift vectorises; a library may have a portable feature to turn on",
+            ),
+            NeedsBlock => ("a map's items are in no block of threads", "use `--kernel` for this entry"),
+            SharedInitialiser => (
+                "it gives shared memory an initial value",
+                "remove the initialiser; store the value in the kernel, then wait at a barrier",
+            ),
+            Constructed => (
+                "it uses a variable that is initialised when the program starts",
+                "make the initialiser constant, as with `constexpr`, or pass the value as an argument",
+            ),
+            GuardedStatic => (
+                "it initialises a static variable on first use",
+                "make the initialiser constant, as with `constexpr`, or pass the value as an argument",
+            ),
+            Jumps => ("it uses `setjmp` or `longjmp`", "return an error code instead"),
+            Catches => {
+                ("it catches an exception or a panic", "return an error value; on a device a throw ends the item")
+            }
+            Heap | Frees => ("it uses the heap", "use an array of fixed size, or pass a scratch buffer"),
+            MissingFunction => ("it calls a function that no input defines", "add the input that defines it"),
+            MissingVariable => ("it uses a variable that no input defines", "add the input that defines it"),
+            ThreadLocal => {
+                ("it uses a thread-local variable", "use a local variable, or a buffer with a slot for each item")
+            }
+            WrongSignature => (
+                "it calls a function with other types than its definition has",
+                "make the declaration agree with the definition",
+            ),
+            IndirectCall => (
+                "it calls a function that is chosen at run time",
+                "call the functions by name, in a `match` or a `switch`, or make the caller generic",
+            ),
+            ComputedGoto => ("it jumps to a computed label", "use a `switch`"),
+            Variadic => ("it uses a variable number of arguments", "pass an array and its length"),
+            VariableStack => ("it has an array whose size is known only at run time", "give the array a fixed size"),
+            UnusualFloat => ("it uses a float of neither 32 nor 64 bits", "use `float` or `double`"),
+            WideAtomic => ("it uses an atomic that is too wide or misaligned", "use aligned atomics of up to 64 bits"),
+            CyclicInitialiser => ("it uses a variable whose initial value points back to it", "link the data by index"),
+            IndirectSymbol => ("it uses a symbol that the host's loader resolves", "name the definition itself"),
+            Operation => ("it uses an operation that devices lack", "write this part with plain arithmetic"),
+        };
+        let label = match self.kind {
+            _ if self.subject.is_empty() => String::new(),
+            Assembly => format!("holds `{}`", quoted_assembly(&self.subject)),
+            MachineCode | WrongSignature => self.subject.clone(),
+            _ => format!("reaches `{}`", self.subject),
+        };
+        (reason, label, help)
+    }
+}
+
+fn quoted_assembly(assembly: &str) -> String {
+    let assembly = assembly.replace("$$", "$").replace('\t', " ");
+    let mut lines: Vec<_> = assembly.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    if lines.len() > MOST_ASSEMBLY_LINES {
+        lines.splice(MOST_ASSEMBLY_LINES.., ["..."]);
+    }
+    lines.join("; ")
+}

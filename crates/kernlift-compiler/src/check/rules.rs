@@ -1,0 +1,167 @@
+//! One small rule for each thing that the targets cannot take.
+
+use std::collections::HashSet;
+
+use kernlift_llvm::{Function, Global, Inst, Layout, Opcode, Type, TypeKind};
+
+use super::problem::{Kind, Problem};
+use super::{foreign, intrinsics, reach};
+use crate::builtins::{Builtin, SHARED_SECTION};
+use crate::link::Library;
+use crate::names::SourcePath;
+use crate::support;
+
+pub struct Rules<'a> {
+    pub library: &'a Library,
+    /// The variables that a static constructor may write.
+    pub constructed: &'a HashSet<String>,
+    pub layout: Layout,
+    pub is_map: bool,
+}
+
+impl Rules<'_> {
+    /// What is wrong with any use of `global`.
+    pub fn of_symbol(&self, global: Global) -> Option<Problem> {
+        let kind = match global.as_function() {
+            Some(function) if function.is_intrinsic() => intrinsic(function)?,
+            Some(function) if Builtin::of(function).is_some() => self.block_builtin(function)?,
+            _ if global.is_thread_local() => Kind::ThreadLocal,
+            _ if global.is_declaration() => return self.undefined(global),
+            Some(function) if foreign::is_rust_printing(&function.name()) => Kind::Prints,
+            Some(function) => function.signature().is_variadic().then_some(Kind::Variadic)?,
+            None if !global.is_variable() => Kind::IndirectSymbol,
+            None if global.section() == SHARED_SECTION => self.shared_variable(global)?,
+            None if self.constructed.contains(&global.name()) => Kind::Constructed,
+            None => points_back(global).then_some(Kind::CyclicInitialiser)?,
+        };
+        Some(kind.about(shown(global)))
+    }
+
+    pub fn of_inst(&self, inst: Inst) -> Option<Problem> {
+        let rules = [assembly, indirect_call, wrong_signature, unusual_instruction, variable_stack, unusual_float];
+        rules.into_iter().find_map(|rule| rule(inst)).or_else(|| self.wide_atomic(inst))
+    }
+
+    fn block_builtin(&self, function: Function) -> Option<Kind> {
+        (self.is_map && !Builtin::of(function)?.is_allowed_in_map()).then_some(Kind::NeedsBlock)
+    }
+
+    fn shared_variable(&self, variable: Global) -> Option<Kind> {
+        let has_value = variable.initializer().is_some_and(|value| !value.is_zero() && !value.is_undefined());
+        if self.is_map { Some(Kind::NeedsBlock) } else { has_value.then_some(Kind::SharedInitialiser) }
+    }
+
+    fn undefined(&self, global: Global) -> Option<Problem> {
+        let symbol = global.name();
+        if support::defines(&symbol) {
+            return None;
+        }
+        if let Some(origin) = self.library.machine_code_of(&symbol) {
+            return Some(Kind::MachineCode.about(format!("reaches `{}` in {origin}", shown(global))));
+        }
+        if let Some(assembly) = self.library.assembly_of(&symbol) {
+            return Some(Kind::Assembly.about(assembly));
+        }
+        let kind = foreign::purpose(&symbol).unwrap_or(match global.as_function() {
+            Some(function) if is_unusual_float(function.signature()) => Kind::UnusualFloat,
+            Some(_) => Kind::MissingFunction,
+            None => Kind::MissingVariable,
+        });
+        Some(kind.about(shown(global)))
+    }
+
+    fn wide_atomic(&self, inst: Inst) -> Option<Problem> {
+        inst.ordering()?;
+        let value = match inst.opcode() {
+            Opcode::LLVMFence => return None,
+            Opcode::LLVMLoad => *inst,
+            Opcode::LLVMStore => inst.operand(0),
+            _ => inst.operand(1),
+        };
+        let size = self.layout.size(value.ty());
+        (size > 8 || size > inst.align().into()).then(|| Kind::WideAtomic.about(""))
+    }
+}
+
+fn shown(global: Global) -> String {
+    let path = SourcePath::of(&global.name()).segments;
+    path.iter().map(|segment| crate::names::without_arguments(segment)).collect::<Vec<_>>().join("::")
+}
+
+fn intrinsic(function: Function) -> Option<Kind> {
+    let name = function.intrinsic_name()?;
+    Some(match name.split('.').nth(1)? {
+        _ if intrinsics::is_portable(&name) => return None,
+        "x86" | "nvvm" | "amdgcn" | "aarch64" => Kind::ProcessorInstruction,
+        "threadlocal" => Kind::ThreadLocal,
+        "va_start" | "va_end" | "va_copy" => Kind::Variadic,
+        "stacksave" | "stackrestore" => Kind::VariableStack,
+        "readcyclecounter" | "readsteadycounter" => Kind::Clock,
+        "eh" => Kind::Catches,
+        _ if is_unusual_float(function.signature()) => Kind::UnusualFloat,
+        _ => Kind::Operation,
+    })
+}
+
+/// PTX must define a variable before another one's initialiser names it.
+fn points_back(variable: Global) -> bool {
+    let (mut pending, mut seen) = (vec![variable], HashSet::new());
+    while let Some(next) = pending.pop() {
+        pending
+            .extend(reach::symbols_in(*next).into_iter().filter(|target| target.is_variable() && seen.insert(*target)));
+    }
+    seen.contains(&variable)
+}
+
+fn assembly(inst: Inst) -> Option<Problem> {
+    Some(Kind::Assembly.about(inst.is_call().then(|| inst.callee().as_assembly())??))
+}
+
+fn indirect_call(inst: Inst) -> Option<Problem> {
+    (inst.is_call() && inst.called_function().is_none() && inst.callee().as_global().is_none_or(Global::is_variable))
+        .then(|| Kind::IndirectCall.about(""))
+}
+
+fn wrong_signature(inst: Inst) -> Option<Problem> {
+    let callee = inst.called_function()?;
+    let expected = match Builtin::of(callee) {
+        Some(builtin) => builtin.signature(inst.ty().context()),
+        None => (!callee.is_declaration()).then(|| callee.signature())?,
+    };
+    let used = inst.called_signature();
+    (used != expected)
+        .then(|| Kind::WrongSignature.about(format!("calls `{}` as `{used:?}`, not `{expected:?}`", shown(*callee))))
+}
+
+fn unusual_instruction(inst: Inst) -> Option<Problem> {
+    use Opcode::*;
+    Some(match inst.opcode() {
+        LLVMInvoke | LLVMLandingPad | LLVMResume | LLVMCatchSwitch | LLVMCatchPad | LLVMCleanupPad => {
+            Kind::Catches.about("")
+        }
+        LLVMIndirectBr => Kind::ComputedGoto.about(""),
+        LLVMVAArg => Kind::Variadic.about(""),
+        LLVMFRem => Kind::Operation.about("frem"),
+        _ => return None,
+    })
+}
+
+fn variable_stack(inst: Inst) -> Option<Problem> {
+    let is_fixed = || inst.operand(0).is_constant() && inst.block() == inst.function().entry_block();
+    (inst.is(Opcode::LLVMAlloca) && !is_fixed()).then(|| Kind::VariableStack.about(""))
+}
+
+fn unusual_float(inst: Inst) -> Option<Problem> {
+    let mut types = inst.operands().into_iter().chain([*inst]).map(|value| value.ty());
+    types.any(is_unusual_float).then(|| Kind::UnusualFloat.about(""))
+}
+
+fn is_unusual_float(ty: Type) -> bool {
+    match ty.kind() {
+        TypeKind::Half | TypeKind::BFloat | TypeKind::LongDouble => true,
+        TypeKind::Vector(element, _) | TypeKind::Array(element, _) => is_unusual_float(element),
+        TypeKind::Struct => ty.fields().into_iter().any(is_unusual_float),
+        TypeKind::Function => ty.params().into_iter().chain([ty.result()]).any(is_unusual_float),
+        _ => false,
+    }
+}

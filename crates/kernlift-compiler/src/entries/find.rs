@@ -1,0 +1,139 @@
+//! From the name that the user gives to a symbol.
+
+use crate::link::{Library, Role, Symbol, SymbolKind, Unit};
+use crate::names::{self, SourcePath};
+use crate::{EntryRequest, Error, Result};
+
+const MOST_LISTED: usize = 10;
+
+#[derive(Clone, PartialEq)]
+pub struct Chosen {
+    pub symbol: String,
+    pub path: SourcePath,
+    pub is_map: bool,
+}
+
+pub enum Lookup<'a> {
+    Found(Candidate<'a>),
+    Ambiguous(Vec<Candidate<'a>>),
+    Missing,
+}
+
+pub struct Candidate<'a> {
+    unit: &'a Unit,
+    symbol: &'a Symbol,
+    linked_name: String,
+    path: SourcePath,
+}
+
+/// With no requests, the entries that the inputs mark.
+pub fn choose(library: &Library, requests: &[EntryRequest]) -> Result<Vec<Chosen>> {
+    let chosen_as =
+        |candidate: Candidate, is_map| Chosen { symbol: candidate.linked_name, path: candidate.path, is_map };
+    if requests.is_empty() {
+        let marked = functions(library).filter(|candidate| candidate.symbol.kind == SymbolKind::Kernel);
+        let marked: Vec<_> = marked.map(|candidate| chosen_as(candidate, false)).collect();
+        let none = "the input marks no kernel\n  = help: name an entry with `--map NAME` or `--kernel NAME`";
+        return if marked.is_empty() { Err(Error::Input(none.into())) } else { Ok(marked) };
+    }
+    let (mut chosen, mut errors) = (Vec::new(), Vec::new());
+    for request in requests {
+        let name = name_of(request);
+        match look_up(library, request) {
+            Lookup::Found(candidate) => {
+                let entry = chosen_as(candidate, matches!(request, EntryRequest::Map(_)));
+                if !chosen.contains(&entry) {
+                    chosen.push(entry);
+                }
+            }
+            Lookup::Ambiguous(candidates) => errors.push(ambiguous(name, &candidates)),
+            Lookup::Missing => errors.push(missing(library, name)),
+        }
+    }
+    if errors.is_empty() { Ok(chosen) } else { Err(Error::Input(errors.join("\nerror: "))) }
+}
+
+pub fn look_up<'a>(library: &'a Library, request: &EntryRequest) -> Lookup<'a> {
+    let name = name_of(request);
+    let wanted = names::segments(name);
+    let ranked = functions(library).filter_map(|candidate| Some((candidate.rank(name, &wanted)?, candidate)));
+    let ranked: Vec<_> = ranked.collect();
+    let best = ranked.iter().map(|(rank, _)| *rank).min();
+    let mut best: Vec<_> = ranked.into_iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, found)| found).collect();
+    match best.len() {
+        0 => Lookup::Missing,
+        1 => Lookup::Found(best.remove(0)),
+        _ => Lookup::Ambiguous(best),
+    }
+}
+
+fn name_of(request: &EntryRequest) -> &str {
+    match request {
+        EntryRequest::Map(name) | EntryRequest::Kernel(name) => name,
+    }
+}
+
+fn functions(library: &Library) -> impl Iterator<Item = Candidate<'_>> {
+    let is_function = |unit: &Unit, symbol: &Symbol| unit.role != Role::Standard && symbol.kind != SymbolKind::Variable;
+    let functions = library.definitions().filter(move |(unit, symbol, _)| is_function(unit, symbol));
+    functions.map(|(unit, symbol, linked_name)| Candidate { unit, symbol, linked_name, path: symbol.path() })
+}
+
+impl Candidate<'_> {
+    /// `None` if the name does not fit. The user's own inputs come first, then whole paths before their endings.
+    fn rank(&self, name: &str, wanted: &[String]) -> Option<(bool, bool)> {
+        let is_dependency = self.unit.role == Role::Dependency;
+        let is_signature = || name.contains('(') && is_same(name, &names::demangled(&self.symbol.name));
+        if self.symbol.name == name || is_signature() {
+            return Some((is_dependency, false));
+        }
+        let is_whole = match wanted {
+            [] => return None,
+            [root, rest @ ..] if root == "crate" => {
+                return fits(rest, self.path.within_crate()).then_some((is_dependency, false));
+            }
+            _ => {
+                fits(wanted, &self.path.segments) || !self.path.is_standard() && fits(wanted, self.path.within_crate())
+            }
+        };
+        let ending = &self.path.segments[self.path.segments.len().checked_sub(wanted.len())?..];
+        (is_whole || !self.path.is_standard() && fits(wanted, ending)).then_some((is_dependency, !is_whole))
+    }
+}
+
+/// Generic arguments may be left out.
+fn fits(wanted: &[String], path: &[String]) -> bool {
+    let is_fit =
+        |(wanted, segment): (&String, &String)| is_same(wanted, segment) || wanted == names::without_arguments(segment);
+    wanted.len() == path.len() && wanted.iter().zip(path).all(is_fit)
+}
+
+fn is_same(one: &str, other: &str) -> bool {
+    let letters = |text| str::chars(text).filter(|character| !character.is_whitespace());
+    letters(one).eq(letters(other))
+}
+
+fn ambiguous(name: &str, candidates: &[Candidate]) -> String {
+    let mut message = format!("`{name}` names {} functions", candidates.len());
+    for Candidate { unit, symbol, path, .. } in candidates.iter().take(MOST_LISTED) {
+        let full = if symbol.path.is_some() { path.segments.join("::") } else { names::demangled(&symbol.name) };
+        message += &format!("\n  = note: `{full}` in {}, whose symbol is `{}`", unit.origin, symbol.name);
+    }
+    message + "\n  = help: give the whole name as it stands above, or the symbol"
+}
+
+fn missing(library: &Library, name: &str) -> String {
+    let wanted = names::segments(name);
+    let wanted = wanted.last().map_or("", |last| names::without_arguments(last));
+    let own =
+        functions(library).filter(|candidate| candidate.unit.role <= Role::Member && !candidate.path.is_standard());
+    let likeness = |candidate: Candidate| (strsim::jaro_winkler(wanted, candidate.path.base_name()), candidate.path);
+    let closest = own.map(likeness).filter(|(likeness, _)| *likeness > 0.8).max_by(|a, b| a.0.total_cmp(&b.0));
+    let help = match closest {
+        Some((_, path)) => format!("did you mean `{}`?", path.within_crate().join("::")),
+        None => "a generic, a template or an `#[inline(always)]` function may leave no code of its own; \
+            name a plain function that calls it"
+            .to_owned(),
+    };
+    format!("entry `{name}` is not found\n  = help: {help}")
+}

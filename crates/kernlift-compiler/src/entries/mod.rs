@@ -1,0 +1,79 @@
+//! The functions that can be launched: finding them, reading their signatures, and naming them in the output.
+
+mod find;
+mod signature;
+mod source_type;
+
+use kernlift_bundle::Entry;
+use kernlift_llvm::{Function, Linkage, Module};
+
+pub use find::{Chosen, Lookup, choose, look_up};
+
+use crate::check::Diagnostic;
+use crate::link::{self, Library};
+use crate::names::SourcePath;
+use crate::{Error, Result, support};
+
+const C_CONVENTION: u32 = 0;
+
+/// ptxas takes none of these as a kernel's name, and back ends make up calls of the memory routines.
+const RESERVED: [&str; 7] = ["_", "WARP_SZ", "function_name", "inlined_at", "memcpy", "memmove", "memset"];
+
+/// An entry in the module that is being linked.
+pub struct Loaded {
+    /// Its name in the module, which nothing else can refer to.
+    pub symbol: String,
+    pub path: SourcePath,
+    pub is_map: bool,
+    /// Without its symbol. The error is reported together with those of the check.
+    pub entry: std::result::Result<Entry, Box<Diagnostic>>,
+}
+
+impl Loaded {
+    pub fn function(&self, module: &Module) -> Function {
+        module.function(&self.symbol).expect("no pass removes an entry")
+    }
+}
+
+/// Each entry gets a copy of its function. Whatever calls that function links another.
+pub fn load(module: &Module, library: &mut Library, chosen: Vec<Chosen>) -> Result<Vec<Loaded>> {
+    let mut loaded = Vec::new();
+    for Chosen { symbol, path, is_map } in chosen {
+        let name = path.within_crate().join("::");
+        let function = library.load(module, &symbol)?.ok_or_else(|| match library.machine_code_of(&symbol) {
+            Some(origin) => Error::Input(format!(
+                "`{name}` cannot be an entry: {origin} holds only machine code\n  = help: {}",
+                crate::check::HOW_TO_GET_BITCODE
+            )),
+            None => Error::Input(format!("`{name}` cannot be an entry: it is not a function that can run on a device")),
+        })?;
+        link::withdraw(module, *function);
+        function.set_name(&format!("kernlift.entry.{}", loaded.len()));
+        function.set_linkage(Linkage::LLVMExternalLinkage);
+        function.set_calling_convention(C_CONVENTION);
+        let entry = signature::read(function, name, is_map);
+        loaded.push(Loaded { symbol: function.name(), path, is_map, entry });
+    }
+    Ok(loaded)
+}
+
+/// Gives each entry its name in the output. The check must have passed.
+pub fn export(module: &Module, entries: Vec<Loaded>) -> Vec<Entry> {
+    let export = |loaded: Loaded| {
+        let base = identifier(loaded.path.base_name());
+        let mut candidates = [base.clone()].into_iter().chain((2..).map(|number| format!("{base}_{number}")));
+        let symbol = candidates.find(|name| module.global(name).is_none()).expect("there is no last number");
+        loaded.function(module).set_name(&symbol);
+        Entry { symbol, ..loaded.entry.unwrap_or_else(|_| unreachable!("the check refuses a bad signature")) }
+    };
+    entries.into_iter().map(export).collect()
+}
+
+fn identifier(name: &str) -> String {
+    let name = name.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
+    let is_taken = RESERVED.contains(&name.as_str())
+        || support::defines(&format!("{}{name}", support::PREFIX))
+        || name.starts_with(support::PREFIX);
+    let starts_badly = name.chars().next().is_none_or(|first| first.is_ascii_digit());
+    if is_taken || starts_badly { format!("kernel_{name}") } else { name }
+}

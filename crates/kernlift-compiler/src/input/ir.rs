@@ -1,0 +1,37 @@
+//! LLVM IR, as text or as bitcode.
+
+use kernlift_llvm::{Module, Session};
+
+use super::nvptx;
+use crate::link::{Role, Unit};
+use crate::{Error, Result};
+
+const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+
+pub fn is_bitcode(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"BC\xC0\xDE")
+}
+
+pub fn read(session: &Session, origin: String, bytes: &[u8], role: Role) -> Result<Unit> {
+    let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
+    let module = Module::parse(session, &origin, bytes).map_err(|error| {
+        let cause = if is_bitcode(bytes) { "damaged, or written by an LLVM newer than 22" } else { "not LLVM IR" };
+        Error::Input(format!("cannot read {origin}: it is {cause}\n{error}"))
+    })?;
+    if module.verify().is_err() {
+        // Debug info from an old or a careless producer is no reason to refuse the code.
+        module.strip_debug_info();
+        module.verify().map_err(|error| Error::Input(format!("{origin} is not valid LLVM IR\n{error}")))?;
+    }
+    let triple = module.triple();
+    match triple.split('-').next().unwrap_or_default() {
+        "x86_64" if !triple.ends_with("x32") => {}
+        "nvptx64" | "" | "unknown" => nvptx::make_portable(&module),
+        _ => {
+            return Err(Error::Input(format!(
+                "{origin} was compiled for {triple}\n  = help: compile it for x86_64 or nvptx64"
+            )));
+        }
+    }
+    Ok(Unit::of(&module, origin, role))
+}

@@ -1,0 +1,148 @@
+//! Turns each input into units of unoptimised bitcode with debug info.
+
+mod archive;
+mod c;
+mod cargo;
+mod ir;
+mod nvptx;
+mod rust;
+
+use std::collections::HashSet;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use kernlift_llvm::Session;
+
+pub use c::HEADER_FOLDER;
+pub use rust::standard_library;
+
+use crate::link::{Role, Unit};
+use crate::{Error, Result, Sources};
+
+/// How much of the inputs to compile.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    Usual,
+    /// Also the `static` and `inline` functions that nothing calls, and the programs of a package that has a library.
+    Everything,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Rust,
+    Crate,
+    C(c::Language),
+    Ir,
+    Archive,
+}
+
+impl Kind {
+    fn of(path: &Path) -> Option<Self> {
+        if path.is_dir() || path.ends_with("Cargo.toml") {
+            return Some(Self::Crate);
+        }
+        Some(match path.extension()?.to_str()? {
+            "rs" => Self::Rust,
+            "c" => Self::C(c::Language::C),
+            "cpp" | "cc" | "cxx" | "c++" | "C" => Self::C(c::Language::Cpp),
+            "ll" | "bc" => Self::Ir,
+            "rlib" | "a" => Self::Archive,
+            _ => return None,
+        })
+    }
+}
+
+pub fn load_llvm() -> Result<()> {
+    kernlift_llvm::load(rust::sysroot().ok()).map_err(|error| Error::Input(error.0))
+}
+
+/// Whether [`Extent::Everything`] can give more than [`Extent::Usual`].
+pub fn has_more(sources: &Sources) -> bool {
+    sources.paths.iter().any(|path| matches!(Kind::of(path), Some(Kind::C(_) | Kind::Crate)))
+}
+
+pub fn read(session: &Session, sources: &Sources, extent: Extent) -> Result<Vec<Unit>> {
+    let inputs = distinct_inputs(&sources.paths)?;
+    let (mut units, mut rust_files, mut rlibs) = (Vec::new(), Vec::new(), Vec::new());
+    for (path, kind) in inputs {
+        let own = |bytes: Vec<u8>| ir::read(session, path.display().to_string(), &bytes, Role::File);
+        match kind {
+            Kind::Rust => rust_files.push(path),
+            Kind::Crate => units.extend(cargo::build(session, path, sources, extent, &mut rlibs)?),
+            Kind::C(language) => units.push(own(c::compile(path, language, sources, extent)?)?),
+            Kind::Ir => units.push(own(read_file(path)?)?),
+            Kind::Archive => {
+                units.extend(archive::read_own(session, path)?);
+                if is_rlib(path) {
+                    units.extend(archive::dependencies_beside(path)?);
+                    rlibs.push(path.to_owned());
+                }
+            }
+        }
+    }
+    // These come last because they can `use` the crates among the inputs.
+    for (number, path) in rust_files.into_iter().enumerate() {
+        let bitcode = rust::compile(path, number, sources, &rlibs)?;
+        units.push(ir::read(session, path.display().to_string(), &bitcode, Role::File)?);
+    }
+    units.push(nvptx::intrinsics(session)?);
+    units.sort_by_key(|unit| unit.role);
+    Ok(units)
+}
+
+fn distinct_inputs(paths: &[PathBuf]) -> Result<Vec<(&Path, Kind)>> {
+    let (mut inputs, mut seen) = (Vec::new(), HashSet::new());
+    for path in paths {
+        let real_path = path.canonicalize().map_err(|error| unreadable(path, error))?;
+        let kind = Kind::of(path).ok_or_else(|| {
+            let kinds = ".rs, .c, .cpp, .ll, .bc, .rlib, .a, and a crate's folder or Cargo.toml";
+            Error::Input(format!("cannot tell what {} is; the inputs are {kinds}", path.display()))
+        })?;
+        if seen.insert(real_path) {
+            inputs.push((path.as_path(), kind));
+        }
+    }
+    Ok(inputs)
+}
+
+fn is_rlib(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "rlib")
+}
+
+fn unreadable(path: &Path, error: impl std::fmt::Display) -> Error {
+    Error::Input(format!("cannot read {}: {error}", path.display()))
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).map_err(|error| unreadable(path, error))
+}
+
+/// In the order of their names.
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let mut files: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|file| file.path()).collect();
+    files.sort();
+    files
+}
+
+fn temporary_folder() -> Result<tempfile::TempDir> {
+    tempfile::tempdir().map_err(|error| Error::Input(format!("cannot make a temporary folder: {error}")))
+}
+
+/// `path` in a form that a compiler takes for neither an option nor a file of options.
+fn as_argument(path: &Path) -> PathBuf {
+    if path.to_string_lossy().starts_with(['-', '@']) { Path::new(".").join(path) } else { path.to_owned() }
+}
+
+/// Runs a compiler on `input` and returns its standard output. If it fails, its own messages are the error.
+fn run(command: &mut Command, input: &Path) -> Result<Vec<u8>> {
+    let program = PathBuf::from(command.get_program());
+    let cannot_start = |error: io::Error| Error::Input(format!("cannot run {}: {error}", program.display()));
+    let output = command.stdin(Stdio::null()).output().map_err(cannot_start)?;
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let (name, messages) = (program.file_name().unwrap_or_default(), String::from_utf8_lossy(&output.stderr));
+    let message = format!("{} cannot compile {}\n{messages}", name.display(), input.display());
+    Err(Error::Input(message.trim_end().to_owned()))
+}

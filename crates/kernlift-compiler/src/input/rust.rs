@@ -1,0 +1,96 @@
+//! Rust files, and the toolchain's standard library.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::OnceLock;
+
+use super::archive;
+use crate::link::{HOST_TRIPLE, Role, Unit};
+use crate::{Error, Result, Sources, names};
+
+/// The code of a release build, before LLVM has touched it.
+pub const FLAGS: [&str; 6] = [
+    "-Copt-level=3",
+    "-Cno-prepopulate-passes",
+    "-Ccodegen-units=1",
+    "-Cdebuginfo=2",
+    "-Csplit-debuginfo=off",
+    "-Csymbol-mangling-version=v0",
+];
+
+/// Also emits the functions that nothing calls, since any of them may be an entry.
+pub const ALL_FUNCTIONS: &str = "-Clink-dead-code";
+
+/// No kernel links these. kernlift has its own math and memory routines, which `compiler_builtins` would shadow.
+const UNUSED_CRATES: [&str; 6] =
+    ["compiler_builtins", "profiler_builtins", "proc_macro", "test", "panic_abort", "panic_unwind"];
+
+pub fn sysroot() -> Result<&'static Path> {
+    static SYSROOT: OnceLock<Option<PathBuf>> = OnceLock::new();
+    let find = || {
+        let output =
+            Command::new(env::var_os("RUSTC").unwrap_or("rustc".into())).arg("--print=sysroot").output().ok()?;
+        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim_end().into())
+    };
+    let missing = || Error::Input("Rust input needs rustc, which is not on PATH; install it with rustup".into());
+    SYSROOT.get_or_init(find).as_deref().ok_or_else(missing)
+}
+
+/// A program of the toolchain whose LLVM reads the bitcode, whatever toolchain the input's folder asks for.
+pub fn program(name: &str) -> Result<PathBuf> {
+    let path = sysroot()?.join("bin").join(name);
+    Ok(if path.exists() { path } else { name.into() })
+}
+
+/// `number` keeps apart the symbols of files that have the same name.
+pub fn compile(path: &Path, number: usize, sources: &Sources, rlibs: &[PathBuf]) -> Result<Vec<u8>> {
+    let folder = super::temporary_folder()?;
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let name = stem.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
+    let mut rustc = Command::new(program("rustc")?);
+    rustc
+        .args(["--edition=2024", "--crate-type=lib", "--cap-lints=warn", "--emit=llvm-bc=-", ALL_FUNCTIONS])
+        .args(FLAGS);
+    rustc.args([format!("--crate-name={name}"), format!("-Cmetadata={number}")]).arg("--out-dir").arg(folder.path());
+    rustc.args(sources.features.iter().map(|feature| format!("--cfg=feature={feature:?}")));
+    for rlib in rlibs {
+        rustc.arg("--extern").arg(assignment(&archive::crate_name(rlib), rlib));
+        for folder in archive::folders_beside(rlib) {
+            rustc.arg("-L").arg(assignment("dependency", &folder));
+        }
+    }
+    super::run(rustc.arg(super::as_argument(path)), path)
+}
+
+pub fn assignment(name: &str, path: &Path) -> OsString {
+    let mut text = OsString::from(format!("{name}="));
+    text.push(path);
+    text
+}
+
+/// Every rlib of the toolchain.
+pub fn toolchain_rlibs() -> Result<Vec<PathBuf>> {
+    let folder = sysroot()?.join("lib/rustlib").join(HOST_TRIPLE).join("lib");
+    Ok(super::files_in(&folder).into_iter().filter(|file| super::is_rlib(file)).collect())
+}
+
+pub fn standard_library() -> Result<Vec<Unit>> {
+    // Without Rust, a symbol that looks like Rust's is simply missing.
+    let mut rlibs = toolchain_rlibs().unwrap_or_default();
+    rlibs.retain(|rlib| !UNUSED_CRATES.contains(&archive::crate_name(rlib).as_str()));
+    rlibs.sort_by_key(|rlib| match archive::crate_name(rlib).as_str() {
+        "std" => 0,
+        "alloc" => 2,
+        "core" => 3,
+        _ => 1,
+    });
+    let mut units = Vec::new();
+    for rlib in rlibs {
+        units.extend(archive::read_listed(&rlib, Role::Standard)?);
+    }
+    // The rest is the unwinder's.
+    units.iter_mut().for_each(|unit| unit.symbols.retain(|symbol| names::is_mangled(&symbol.name)));
+    Ok(units)
+}

@@ -1,0 +1,137 @@
+//! All units, and which of them defines each symbol.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use kernlift_llvm::Module;
+
+use super::{Binding, Role, Symbol, Unit};
+use crate::names::{self, LOCAL_MARK};
+use crate::{Error, Result};
+
+pub struct Library {
+    units: Vec<Unit>,
+    winners: HashMap<String, Claim>,
+    /// Symbols that two files define, with the second one. That is an error only once the symbol is reached.
+    duplicates: BTreeMap<String, usize>,
+    /// Reads the standard library, which many programs never need.
+    standard: Option<fn() -> Result<Vec<Unit>>>,
+    /// Symbols that an archive's index lists but its bitcode lacks.
+    pub(super) not_delivered: HashSet<String>,
+    pub(super) constructors: BTreeSet<String>,
+    /// What the linked units hold outside any function.
+    pub(super) assembly: BTreeMap<usize, String>,
+}
+
+/// The least one wins.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Claim {
+    binding: Binding,
+    is_machine_code: bool,
+    role: Role,
+    unit: usize,
+}
+
+pub(super) fn local_name(name: &str, unit: usize) -> String {
+    format!("{name}{LOCAL_MARK}{unit}")
+}
+
+impl Library {
+    pub fn new(units: Vec<Unit>, standard: fn() -> Result<Vec<Unit>>) -> Self {
+        let mut library = Self {
+            units: Vec::new(),
+            winners: HashMap::new(),
+            duplicates: BTreeMap::new(),
+            standard: Some(standard),
+            not_delivered: HashSet::new(),
+            constructors: BTreeSet::new(),
+            assembly: BTreeMap::new(),
+        };
+        units.into_iter().for_each(|unit| library.add(unit));
+        library
+    }
+
+    fn add(&mut self, unit: Unit) {
+        let index = self.units.len();
+        for symbol in &unit.symbols {
+            let name = linked_name(symbol, index);
+            if unit.constructors.contains(&symbol.name) {
+                self.constructors.insert(name.clone());
+            }
+            let claim = Claim {
+                binding: symbol.binding,
+                is_machine_code: unit.bitcode.is_none(),
+                role: unit.role,
+                unit: index,
+            };
+            let winner = self.winners.entry(name).or_insert(claim);
+            let is_final = |claim: &Claim| claim.binding == Binding::Strong && claim.role == Role::File;
+            if winner.unit != index && is_final(winner) && is_final(&claim) {
+                self.duplicates.insert(symbol.name.clone(), index);
+            }
+            *winner = claim.min(*winner);
+        }
+        self.units.push(unit);
+    }
+
+    pub fn units(&self) -> &[Unit] {
+        &self.units
+    }
+
+    /// The definition of each symbol, under the name by which it is linked.
+    pub fn definitions(&self) -> impl Iterator<Item = (&Unit, &Symbol, String)> {
+        self.units.iter().enumerate().flat_map(move |(index, unit)| {
+            let named = unit.symbols.iter().map(move |symbol| (unit, symbol, linked_name(symbol, index)));
+            named.filter(move |(_, _, name)| self.winners[name].unit == index)
+        })
+    }
+
+    /// The unit that has the bitcode of `symbol`.
+    pub(super) fn provider(&mut self, symbol: &str) -> Result<Option<usize>> {
+        // An archive's index leaves out local symbols, but their names hold their unit.
+        let of_local =
+            || symbol.rsplit_once(LOCAL_MARK)?.1.parse().ok().filter(|unit| self.assembly.contains_key(unit));
+        if !self.winners.contains_key(symbol) {
+            if let Some(unit) = of_local() {
+                return Ok(Some(unit));
+            }
+            if let Some(read) = self.standard.take_if(|_| names::is_rust(symbol)) {
+                read()?.into_iter().for_each(|unit| self.add(unit));
+            }
+        }
+        Ok(self.winners.get(symbol).filter(|claim| !claim.is_machine_code).map(|claim| claim.unit))
+    }
+
+    pub(super) fn has_bitcode_for(&self, symbol: &str) -> bool {
+        self.winners.get(symbol).is_some_and(|claim| !claim.is_machine_code)
+    }
+
+    /// Whether another unit's definition must be used. Among Rust's and C++'s inline copies any one serves.
+    pub(super) fn is_overridden(&self, symbol: &str, unit: usize) -> bool {
+        let is_copy = |claim: &Claim| claim.binding == Binding::Weak && names::is_mangled(symbol);
+        self.winners.get(symbol).is_some_and(|claim| claim.unit != unit && !is_copy(claim))
+    }
+
+    pub(super) fn reject_duplicates(&self, module: &Module) -> Result<()> {
+        let Some((symbol, &second)) = self.duplicates.iter().find(|(symbol, _)| module.global(symbol).is_some()) else {
+            return Ok(());
+        };
+        let [first, second] = [self.winners[symbol].unit, second].map(|unit| &self.units[unit].origin);
+        Err(Error::Input(format!("`{}` is defined twice: in {first} and in {second}", names::demangled(symbol))))
+    }
+
+    /// The file that defines `symbol` but holds no bitcode.
+    pub fn machine_code_of(&self, symbol: &str) -> Option<&str> {
+        let claim = self.winners.get(symbol).filter(|claim| claim.is_machine_code)?;
+        Some(&self.units[claim.unit].origin)
+    }
+
+    /// The assembly outside any function that defines `symbol`, from its label on.
+    pub fn assembly_of(&self, symbol: &str) -> Option<&str> {
+        let label = format!("{symbol}:");
+        self.assembly.values().find_map(|assembly| Some(&assembly[assembly.find(&label)?..]))
+    }
+}
+
+fn linked_name(symbol: &Symbol, unit: usize) -> String {
+    if symbol.binding == Binding::Local { local_name(&symbol.name, unit) } else { symbol.name.clone() }
+}

@@ -1,0 +1,203 @@
+//! Links only what the entries reach.
+//!
+//! Every definition is linked as `linkonce_odr`, which LLVM reads only when something needs it, and only once. Local
+//! symbols get unique names and that linkage too, so a unit can be linked again without duplicating its statics.
+
+mod constructors;
+mod library;
+mod unit;
+
+use kernlift_llvm::{Function, Global, Linkage, Module, Session, TypeKind};
+
+pub use library::Library;
+pub use unit::{Binding, Role, Symbol, SymbolKind, Unit};
+
+use crate::names::{self, LOCAL_MARK};
+use crate::{Error, Result, passes, support};
+
+pub const HOST_TRIPLE: &str = "x86_64-unknown-linux-gnu";
+const HOST_LAYOUT: &str = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
+
+/// What to do with the definitions that [`passes::is_deferred`] names.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Formatters {
+    Defer,
+    Load,
+}
+
+pub fn empty_module(session: &Session) -> Module {
+    let module = Module::new(session, "kernlift");
+    module.set_target(HOST_TRIPLE, HOST_LAYOUT);
+    module
+}
+
+impl Library {
+    /// Defines whatever `module` declares and some unit has. Returns whether there was any.
+    pub fn link(&mut self, module: &Module, formatters: Formatters) -> Result<bool> {
+        let is_new = self.link_declared(module, formatters)?;
+        if is_new {
+            self.declare_own_math(module);
+            self.link_declared(module, formatters)?;
+        }
+        Ok(is_new)
+    }
+
+    /// Links the function `symbol`, but not yet what it needs from other units.
+    pub fn load(&mut self, module: &Module, symbol: &str) -> Result<Option<Function>> {
+        let context = module.context();
+        let declaration =
+            module.global(symbol).unwrap_or_else(|| *module.declare(symbol, context.void().function(&[])));
+        // Linking replaces the declaration, perhaps by a function of another name. An initialiser follows that.
+        let holder = module.add_variable("kernlift.wanted", declaration.ty(), 0);
+        holder.set_initializer(*declaration);
+        let held = || holder.initializer().and_then(|value| value.as_function());
+        // The second turn is for an alias.
+        for _ in 0..2 {
+            if let Some(function) = held().filter(|function| function.is_declaration())
+                && let Some(unit) = self.provider(&function.name())?
+            {
+                self.link_unit(module, unit, Formatters::Defer)?;
+            }
+        }
+        let function = held().filter(|function| !function.is_declaration());
+        holder.erase();
+        Ok(function)
+    }
+
+    fn link_declared(&mut self, module: &Module, formatters: Formatters) -> Result<bool> {
+        let mut is_new = false;
+        loop {
+            let mut wanted = Vec::new();
+            for name in
+                module.globals().into_iter().filter(|global| global.is_declaration()).map(|global| global.name())
+            {
+                if !is_left_out(&name, formatters) && !self.not_delivered.contains(&name) {
+                    wanted.extend(self.provider(&name)?.map(|unit| (unit, name)));
+                }
+            }
+            // Units come before those that they depend on, so this order reads each one least often.
+            let Some(&(first, _)) = wanted.iter().min() else { return Ok(is_new) };
+            self.link_unit(module, first, formatters)?;
+            is_new = true;
+            let still_declared = |name: &String| module.global(name).is_some_and(|global| global.is_declaration());
+            let asked = wanted.into_iter().filter(|(unit, _)| *unit == first).map(|(_, name)| name);
+            self.not_delivered.extend(asked.filter(still_declared));
+        }
+    }
+
+    fn link_unit(&mut self, module: &Module, index: usize, formatters: Formatters) -> Result<()> {
+        let origin = self.units()[index].origin.clone();
+        let failed = |error| Error::Input(format!("cannot link {origin}: {error}"));
+        let bitcode = self.units()[index].bitcode.as_deref().expect("a provider has bitcode");
+        let source = Module::parse_lazily(module.session(), &origin, bitcode).map_err(failed)?;
+        source.set_target(HOST_TRIPLE, HOST_LAYOUT);
+        source.relax_flags();
+        self.assembly.insert(index, source.assembly());
+        source.set_assembly("");
+        unit::name_the_unnamed(&source);
+        let constructors = constructors::of(&source);
+        self.offer_definitions(&source, index, formatters);
+        self.constructors.extend(constructors.iter().map(|function| function.name()));
+        resolve_aliases(&source, module);
+        module.link(source).map_err(failed)?;
+        for function in module.functions() {
+            support::remove_host_attributes(function);
+            // Together they mean only that the input was compiled with `-O0`.
+            if function.attributes().has("optnone") {
+                function.attributes().remove(kernlift_llvm::Place::Function, &["optnone", "noinline"]);
+            }
+        }
+        self.reject_duplicates(module)
+    }
+
+    fn offer_definitions(&self, source: &Module, index: usize, formatters: Formatters) {
+        for global in source.globals().into_iter().filter(|global| !global.is_declaration()) {
+            let (name, binding) = (global.name(), Binding::of(global));
+            if global.linkage() == Linkage::LLVMAppendingLinkage {
+                global.erase();
+                continue;
+            }
+            // A `static` function of C is its own, whatever its name.
+            let keeps_name = binding != Binding::Local || (names::is_mangled(&name) && passes::is_cut(&name));
+            if !keeps_name {
+                global.set_name(&library::local_name(&name, index));
+            }
+            global.set_linkage(Linkage::LLVMLinkOnceODRLinkage);
+            let is_overridden = binding != Binding::Local && self.is_overridden(&name, index);
+            if is_overridden || is_left_out(&global.name(), formatters) {
+                withdraw(source, global);
+            }
+        }
+    }
+
+    /// A program's own `exp` must be at hand when a pass lowers `llvm.exp.f64`.
+    fn declare_own_math(&self, module: &Module) {
+        for intrinsic in module.functions() {
+            let Some(name) = intrinsic.intrinsic_name() else { continue };
+            let Some(&first) = intrinsic.signature().params().first() else { continue };
+            let suffix = match first.scalar().kind() {
+                TypeKind::Float => "f",
+                TypeKind::Double => "",
+                _ => continue,
+            };
+            let name = format!("{}{suffix}", name.trim_start_matches("llvm."));
+            if self.has_bitcode_for(&name) && module.global(&name).is_none() {
+                module.declare(&name, intrinsic.signature());
+            }
+        }
+    }
+}
+
+fn is_left_out(symbol: &str, formatters: Formatters) -> bool {
+    let is_deferred = formatters == Formatters::Defer && passes::is_deferred(names::without_local_mark(symbol));
+    is_deferred || (!symbol.contains(LOCAL_MARK) || names::is_mangled(symbol)) && passes::is_cut(symbol)
+}
+
+/// A declaration of the same kind and type as `model`.
+fn declare_like(module: &Module, name: &str, model: Global) -> Global {
+    let ty = model.value_type();
+    if ty.kind() == TypeKind::Function {
+        let function = module.add_function(name, ty);
+        if let Some(model) = model.as_function() {
+            function.set_calling_convention(model.calling_convention());
+        }
+        return *function;
+    }
+    let space = if let TypeKind::Pointer { space } = model.ty().kind() { space } else { 0 };
+    let variable = module.add_variable(name, ty, space);
+    variable.set_thread_local(model.is_thread_local());
+    variable
+}
+
+/// Gives the name and the uses of `definition` to a declaration. This also works before its body has been read.
+pub fn withdraw(module: &Module, definition: Global) {
+    let name = definition.name();
+    definition.set_name("");
+    definition.set_linkage(Linkage::LLVMPrivateLinkage);
+    definition.replace_uses_with(*declare_like(module, &name, definition));
+}
+
+/// Both modules come to use the aliased symbol itself. LLVM would link a second copy of it for the alias.
+fn resolve_aliases(source: &Module, module: &Module) {
+    for alias in source.globals() {
+        let mut chain = std::iter::successors(Some(alias), |alias| alias.aliasee()?.as_global()).skip(1);
+        let Some(target) = chain.find(|target| target.aliasee().is_none()) else { continue };
+        alias.replace_uses_with(*target);
+        if let Some(declaration) = module.global(&alias.name()).filter(|global| global.is_declaration()) {
+            let name = target.name();
+            declaration.replace_uses_with(*module.global(&name).unwrap_or_else(|| declare_like(module, &name, target)));
+            declaration.erase();
+        }
+    }
+}
+
+/// Ends linking. A plain name gets a suffix, so that it is taken neither for an entry nor for a library's function.
+pub fn internalise(module: &Module) -> Result<()> {
+    for global in module.globals().into_iter().filter(|global| global.linkage() == Linkage::LLVMLinkOnceODRLinkage) {
+        let name = global.name();
+        let name = names::without_local_mark(&name);
+        global.set_name(&if names::is_mangled(name) { name.to_owned() } else { format!("{name}.local") });
+        global.set_linkage(Linkage::LLVMInternalLinkage);
+    }
+    Ok(module.run_passes("globaldce", None)?)
+}
