@@ -9,7 +9,7 @@ pub(crate) type Result<T> = std::result::Result<T, Error>;
 pub enum ErrorKind {
     /// The text is not valid PTX.
     Parse,
-    /// An instruction, modifier or external function that the simulator lacks.
+    /// An instruction, modifier or external function that the simulator lacks. It is reported when a thread runs it.
     Unsupported,
     /// The module has no such entry.
     NotFound,
@@ -30,6 +30,7 @@ pub enum ErrorKind {
     DivergentBarrier,
     /// A `*.sync` instruction whose mask leaves out its own thread, or names one that does not take part.
     BadMask,
+    /// Threads wait at barriers that cannot complete, or loop with nothing left that could change.
     Deadlock,
     StackOverflow,
     /// An indirect call or branch to something that is not a fitting target.
@@ -62,6 +63,36 @@ impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let message = message.into();
         Self(Box::new(Details { kind, message, ptx_line: None, sources: Vec::new(), block_and_thread: None }))
+    }
+
+    pub(crate) fn parse(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Parse, message)
+    }
+
+    pub(crate) fn unsupported(what: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Unsupported, format!("the simulator lacks {what}"))
+    }
+
+    /// Keeps a line that is already set, since that one is nearer to the cause.
+    pub(crate) fn at_line(mut self, line: u32) -> Self {
+        self.0.ptx_line.get_or_insert(line);
+        self
+    }
+
+    pub(crate) fn with_sources(mut self, sources: Vec<SourceLocation>) -> Self {
+        self.0.sources = sources;
+        self
+    }
+
+    pub(crate) fn in_thread(mut self, block: [u32; 3], thread: [u32; 3]) -> Self {
+        self.0.block_and_thread = Some((block, thread));
+        self
+    }
+
+    /// Puts what was being done, such as "a read of 4 bytes", before the message.
+    pub(crate) fn during(mut self, action: impl fmt::Display) -> Self {
+        self.0.message = format!("{action} {}", self.0.message);
+        self
     }
 
     pub fn kind(&self) -> ErrorKind {

@@ -1,14 +1,27 @@
 //! A loaded module, as its user sees it.
 
+use std::fmt;
+use std::sync::Arc;
+
+use crate::program::Program;
+use crate::types::Type;
+
 /// PTX loaded onto one [`crate::Device`]. Clones are cheap and name the same module.
 #[derive(Clone)]
 pub struct Module {
-    entries: Vec<Entry>,
+    pub(crate) id: u64,
+    pub(crate) program: Arc<Program>,
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Module").field("entries", &self.entries()).finish_non_exhaustive()
+    }
 }
 
 impl Module {
     pub fn entries(&self) -> &[Entry] {
-        &self.entries
+        &self.program.entries
     }
 
     pub fn entry(&self, name: &str) -> Option<&Entry> {
@@ -16,8 +29,8 @@ impl Module {
     }
 
     /// A `.global` or `.const` variable.
-    pub fn global(&self, _name: &str) -> Option<Global> {
-        None
+    pub fn global(&self, name: &str) -> Option<Global> {
+        self.program.globals.get(name).copied()
     }
 }
 
@@ -48,30 +61,4 @@ pub struct Parameter {
 pub struct Global {
     pub address: u64,
     pub size: usize,
-}
-
-/// PTX's fundamental types.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Type {
-    Pred,
-    B8,
-    B16,
-    B32,
-    B64,
-    B128,
-    U8,
-    U16,
-    U32,
-    U64,
-    S8,
-    S16,
-    S32,
-    S64,
-    F16,
-    F16x2,
-    Bf16,
-    Bf16x2,
-    F32,
-    F64,
 }
