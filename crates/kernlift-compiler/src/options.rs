@@ -57,6 +57,11 @@ pub struct MathModes {
 }
 
 impl MathModes {
+    /// The functions that have a mode of their own.
+    pub(crate) fn named_functions(&self) -> impl Iterator<Item = &str> {
+        self.exceptions.keys().map(String::as_str)
+    }
+
     /// The mode of the C function `name`. An exception for `exp` covers `expf`, unless that has its own.
     pub(crate) fn of(&self, name: &str) -> MathMode {
         let exception = self.exceptions.get(name).or_else(|| self.exceptions.get(name.strip_suffix('f')?));

@@ -156,6 +156,10 @@ impl Builder {
         Inst(Value(llvm!(LLVMBuildAtomicRMW(self.raw, op, pointer.0, value.0, ordering, 0))))
     }
 
+    pub fn fence(&self, ordering: Ordering) -> Inst {
+        Inst(Value(llvm!(LLVMBuildFence(self.raw, ordering, 0, UNNAMED))))
+    }
+
     /// A `getelementptr` with no promise of staying in bounds.
     pub fn index(&self, ty: Type, pointer: Value, indices: &[Value]) -> Value {
         Value(llvm!(LLVMBuildGEP2(self.raw, ty.0, pointer.0, indices.as_ptr() as _, indices.len() as u32, UNNAMED)))

@@ -104,6 +104,10 @@ impl Inst {
         llvm!(LLVMSetTailCall(self.of(&[LLVMCall]), 0));
     }
 
+    pub fn set_calling_convention(self, convention: u32) {
+        llvm!(LLVMSetInstructionCallConv(self.of_call(), convention));
+    }
+
     /// Whether this is an `or` whose operands have no set bit in common, which makes it an addition.
     pub fn is_disjoint_or(self) -> bool {
         self.is(LLVMOr) && llvm!(LLVMGetIsDisjoint(self.raw())) != 0

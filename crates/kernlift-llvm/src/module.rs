@@ -113,6 +113,24 @@ impl Module {
         machine: Option<&TargetMachine>,
         threshold: Option<i32>,
     ) -> Result<()> {
+        let (pipeline, machine) = (text::c_string(pipeline), machine.map_or(null_mut(), TargetMachine::raw));
+        self.with_pass_options(threshold, |options| llvm!(LLVMRunPasses(self.raw, pipeline.as_ptr(), machine, options)))
+    }
+
+    /// Runs a pipeline of function passes on one of this module's definitions.
+    pub fn run_passes_on(&self, function: Function, pipeline: &str) -> Result<()> {
+        assert!(!function.is_declaration());
+        let pipeline = text::c_string(pipeline);
+        self.with_pass_options(None, |options| {
+            llvm!(LLVMRunPassesOnFunction(function.raw(), pipeline.as_ptr(), null_mut(), options))
+        })
+    }
+
+    fn with_pass_options(
+        &self,
+        threshold: Option<i32>,
+        run: impl FnOnce(LLVMPassBuilderOptionsRef) -> LLVMErrorRef,
+    ) -> Result<()> {
         let options = llvm!(LLVMCreatePassBuilderOptions());
         llvm!(LLVMPassBuilderOptionsSetLoopVectorization(options, 0));
         llvm!(LLVMPassBuilderOptionsSetLoopInterleaving(options, 0));
@@ -120,8 +138,7 @@ impl Module {
         if let Some(threshold) = threshold {
             llvm!(LLVMPassBuilderOptionsSetInlinerThreshold(options, threshold));
         }
-        let machine = machine.map_or(null_mut(), TargetMachine::raw);
-        let error = llvm!(LLVMRunPasses(self.raw, text::c_string(pipeline).as_ptr(), machine, options));
+        let error = run(options);
         llvm!(LLVMDisposePassBuilderOptions(options));
         if error.is_null() {
             return self.session.check(false);

@@ -120,6 +120,10 @@ impl Type {
         Type(llvm!(LLVMFunctionType(self.0, params.as_ptr() as _, params.len() as u32, 0)))
     }
 
+    pub fn variadic_function(self, params: &[Type]) -> Type {
+        Type(llvm!(LLVMFunctionType(self.0, params.as_ptr() as _, params.len() as u32, 1)))
+    }
+
     pub fn fields(self) -> Vec<Type> {
         assert_eq!(self.kind(), TypeKind::Struct);
         let count = llvm!(LLVMCountStructElementTypes(self.0));

@@ -81,6 +81,14 @@ impl Value {
         Some(text::borrowed(start, length))
     }
 
+    /// The constraints of inline assembly, such as `=r,0,~{memory}`.
+    pub fn assembly_constraints(self) -> Option<String> {
+        Self::present(llvm!(LLVMIsAInlineAsm(self.0)))?;
+        let mut length = 0;
+        let start = llvm!(LLVMGetInlineAsmConstraintString(self.0, &mut length));
+        Some(text::borrowed(start, length))
+    }
+
     /// Of an instruction or a constant. A call's last operand is its callee, a variable's only one its initialiser.
     pub fn operands(self) -> Vec<Value> {
         (0..self.operand_count()).filter_map(|index| Self::present(llvm!(LLVMGetOperand(self.0, index)))).collect()

@@ -1,21 +1,50 @@
 //! The passes that are the same for every target. What one cannot handle, it leaves for the check to refuse.
 
+mod call_graph;
+mod convergence;
+mod fast_math;
+mod faults;
+mod host;
+mod library_call;
+mod math;
+mod routines;
+mod unwinding;
+mod wide_integers;
+
 use kernlift_bundle::FaultSite;
 use kernlift_llvm::Module;
 
-use crate::{Options, Result};
+pub use faults::{is_cut, is_deferred};
 
-/// Whether the linker must leave out this definition, because a pass replaces its uses.
-pub fn is_cut(symbol: &str) -> bool {
-    matches!(symbol, "abort" | "__assert_fail") || symbol.ends_with("9panicking9panic_fmt")
-}
-
-/// Whether this is a formatter. Panics usually are its only users, so it is worth linking only if it outlasts [`run`].
-pub fn is_deferred(symbol: &str) -> bool {
-    symbol.contains("4core3fmt") && symbol.ends_with("3fmt")
-}
+use crate::{Error, Options, Result};
 
 /// May run again after more was linked. `sites` then keeps its numbering, and grows.
-pub fn run(_module: &Module, _options: &Options, _sites: &mut Vec<FaultSite>) -> Result<()> {
+pub fn run(module: &Module, options: &Options, sites: &mut Vec<FaultSite>) -> Result<()> {
+    let verify = |pass: &str| match cfg!(debug_assertions) {
+        true => module.verify().map_err(|error| Error::Internal(format!("after the pass `{pass}`: {error}"))),
+        false => Ok(()),
+    };
+
+    host::run(module);
+    verify("host")?;
+    unwinding::run(module)?;
+    verify("unwinding")?;
+    convergence::run(module);
+    math::run(module, options)?;
+    verify("math")?;
+    routines::run(module);
+    verify("routines")?;
+    wide_integers::run(module);
+    verify("wide_integers")?;
+    fast_math::run(module, options.fast_math);
+    verify("fast_math")?;
+
+    // Only from here on do LLVM's own passes simplify the code.
+    host::forbid_library_calls(module);
+    faults::run(module, sites)?;
+    verify("faults")?;
+
+    host::forbid_library_calls(module);
+    unwinding::mark_functions(module);
     Ok(())
 }

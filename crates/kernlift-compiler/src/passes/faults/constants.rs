@@ -1,0 +1,63 @@
+//! Reading constant memory.
+
+use kernlift_llvm::{Layout, Opcode, TypeKind, Value};
+
+/// A place in a constant variable.
+#[derive(Clone, Copy)]
+pub struct Constant {
+    layout: Layout,
+    whole: Value,
+    offset: u64,
+}
+
+impl Constant {
+    pub fn at(layout: Layout, pointer: Value) -> Option<Self> {
+        match pointer.operation() {
+            None => {
+                let whole = pointer.as_global().filter(|global| global.is_read_only())?.initializer()?;
+                Some(Self { layout, whole, offset: 0 })
+            }
+            Some(Opcode::LLVMAddrSpaceCast) => Self::at(layout, pointer.operand(0)),
+            Some(Opcode::LLVMGetElementPtr) => {
+                let (offset, variable) = pointer.offset_terms(layout);
+                let base = Self::at(layout, pointer.operand(0)).filter(|_| variable.is_empty())?;
+                Some(Self { offset: base.offset.checked_add_signed(offset)?, ..base })
+            }
+            Some(_) => None,
+        }
+    }
+
+    /// From here to the variable's end. Pointers and floats read as zeros.
+    pub fn bytes(self) -> Vec<u8> {
+        let mut bytes = vec![0; self.layout.size(self.whole.ty()) as usize];
+        for (offset, leaf) in self.leaves(self.whole, 0) {
+            let integer = || Some(leaf.as_uint()?.to_le_bytes()[..self.layout.size(leaf.ty()) as usize].to_vec());
+            let known = leaf.as_bytes().or_else(integer).unwrap_or_default();
+            bytes[offset as usize..][..known.len()].copy_from_slice(&known);
+        }
+        bytes.get(self.offset as usize..).unwrap_or_default().to_vec()
+    }
+
+    pub fn text(self, length: u64) -> Option<String> {
+        Some(String::from_utf8_lossy(self.bytes().get(..length as usize)?).into_owned())
+    }
+
+    pub fn c_string(self) -> Option<String> {
+        self.text(self.bytes().iter().position(|&byte| byte == 0)? as u64)
+    }
+
+    /// Where the pointer that is stored here points.
+    pub fn pointee(self) -> Option<Self> {
+        let (_, pointer) = self.leaves(self.whole, 0).into_iter().find(|&(offset, _)| offset == self.offset)?;
+        Self::at(self.layout, pointer)
+    }
+
+    /// The fields of nested structs, with their offsets.
+    fn leaves(self, value: Value, offset: u64) -> Vec<(u64, Value)> {
+        if value.ty().kind() != TypeKind::Struct {
+            return vec![(offset, value)];
+        }
+        let fields = (0..value.ty().fields().len()).filter_map(|at| Some((at, value.element(at as u32)?)));
+        fields.flat_map(|(at, field)| self.leaves(field, offset + self.layout.field_offset(value.ty(), at))).collect()
+    }
+}

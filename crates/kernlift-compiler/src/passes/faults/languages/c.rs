@@ -1,0 +1,38 @@
+//! The C library, and LLVM's own ways to stop.
+
+use super::Says::*;
+use super::{At, Ending, Printer, Says, ending, printer};
+
+const ASSERTION: &[Says] = &[CString(3), Words(": Assertion `"), CString(0), Words("' failed.")];
+const EXIT: &[Says] = &[Words("exited with status "), Signed(0)];
+
+pub const ENDINGS: &[Ending] = &[
+    ending("__assert_fail", At::FileAndLine(1, 2), ASSERTION),
+    ending("__assertfail", At::FileAndLine(1, 2), ASSERTION),
+    ending("__assert", At::FileAndLine(1, 2), &[Words("Assertion `"), CString(0), Words("' failed.")]),
+    ending("abort", At::Call, &[Words("aborted")]),
+    ending("exit", At::Call, EXIT),
+    ending("_exit", At::Call, EXIT),
+    ending("_Exit", At::Call, EXIT),
+    ending("quick_exit", At::Call, EXIT),
+    ending("errx", At::Call, &[Printf(1), Words(" (exited with status "), Signed(0), Words(")")]),
+    ending("__stack_chk_fail", At::Call, &[Words("stack smashing detected")]),
+    ending("llvm.trap", At::Call, &[Words("trapped")]),
+    ending("llvm.ubsantrap", At::Call, &[Words("trapped on undefined behaviour")]),
+];
+
+pub const CONSOLE: &[&str] = &["stdout", "stderr"];
+
+pub const PRINTERS: &[Printer] = &[
+    printer("printf", None, &[Printf(0)]),
+    printer("__printf_chk", None, &[Printf(1)]),
+    printer("fprintf", Some(0), &[Printf(1)]),
+    printer("__fprintf_chk", Some(0), &[Printf(2)]),
+    printer("puts", None, &[CString(0), Words("\n")]),
+    printer("fputs", Some(1), &[CString(0)]),
+    printer("fwrite", Some(3), &[Elements(0)]),
+    printer("putchar", None, &[Byte(0)]),
+    printer("putc", Some(1), &[Byte(0)]),
+    printer("fputc", Some(1), &[Byte(0)]),
+    printer("fflush", Some(0), &[]),
+];

@@ -1,0 +1,104 @@
+//! Removes what ties code to the host's processor, linker and C library, and means nothing on a device.
+
+use kernlift_llvm::{Attributes, Builder, Inst, Module, Opcode, Place, TypeKind, Value};
+
+use super::call_graph::instructions;
+use crate::builtins::SHARED_SECTION;
+
+const C_CONVENTION: u32 = 0;
+
+const HOST_ATTRIBUTES: [&str; 9] = [
+    "uwtable",
+    "nonlazybind",
+    "ssp",
+    "sspstrong",
+    "sspreq",
+    "safestack",
+    "shadowcallstack",
+    "nocf_check",
+    "noredzone",
+];
+
+/// Every other attribute in quotes names the host's processor, its stack or a looser kind of arithmetic.
+const KEPT_STRING_ATTRIBUTES: [&str; 4] = ["alloc-", "kernlift", "no-builtins", "nvvm."];
+
+/// Hints, which change no result.
+const IDLE_INTRINSICS: [&str; 2] = ["llvm.prefetch", "llvm.x86.sse2.pause"];
+const IDLE_ASSEMBLY: [&str; 5] = ["", "nop", "pause", "rep; nop", "rep nop"];
+
+pub fn run(module: &Module) {
+    for global in module.globals() {
+        if let Some(target) = global.aliasee() {
+            global.replace_uses_with(target);
+        } else if !["", SHARED_SECTION, "llvm.metadata"].contains(&global.section().as_str()) {
+            global.set_section("");
+        }
+    }
+    for function in module.functions().into_iter().filter(|function| !function.is_intrinsic()) {
+        clean(function.attributes());
+        // Together they mean only that the input was compiled with `-O0`.
+        if function.attributes().has("optnone") {
+            function.attributes().remove(Place::Function, &["optnone", "noinline"]);
+        }
+        function.set_calling_convention(C_CONVENTION);
+    }
+    for call in instructions(module).into_iter().filter(|inst| inst.is_call()) {
+        clean(call.attributes());
+        call.set_calling_convention(C_CONVENTION);
+        if call.is(Opcode::LLVMCall) {
+            // No device can honour `musttail`.
+            call.clear_tail_marker();
+            remove_if_idle(call);
+        }
+    }
+}
+
+/// Keeps LLVM from folding math with the host's libm, and from turning loops into calls of the C library.
+pub fn forbid_library_calls(module: &Module) {
+    for function in module.definitions() {
+        function.attributes().set_string("no-builtins", "");
+    }
+}
+
+fn clean(attributes: Attributes) {
+    attributes.remove(Place::Function, &HOST_ATTRIBUTES);
+    for key in attributes.at(Place::Function).into_iter().filter_map(|attribute| attribute.key()) {
+        if !KEPT_STRING_ATTRIBUTES.iter().any(|kept| key.starts_with(kept)) {
+            attributes.remove_string(Place::Function, &key);
+        }
+    }
+}
+
+fn remove_if_idle(call: Inst) {
+    let intrinsic = call.called_function().and_then(|function| function.intrinsic_name());
+    if intrinsic.is_some_and(|name| IDLE_INTRINSICS.contains(&name.as_str())) {
+        call.erase();
+    } else if call.callee().as_assembly().is_some_and(|code| IDLE_ASSEMBLY.contains(&code.trim()))
+        && let Some(outputs) = passed_through(call)
+    {
+        if call.ty().kind() == TypeKind::Struct {
+            let builder = Builder::before(call);
+            let insert = |all, (output, at)| builder.insert_value(all, output, at);
+            call.replace_uses_with(outputs.into_iter().zip(0..).fold(call.ty().poison(), insert));
+        } else if let Some(&output) = outputs.first() {
+            call.replace_uses_with(output);
+        }
+        call.erase();
+    }
+}
+
+/// What assembly that does nothing returns: for each result, the input in the same register. `None` if one has no
+/// such input, and so reads a register of the host.
+fn passed_through(call: Inst) -> Option<Vec<Value>> {
+    let constraints = call.callee().assembly_constraints()?;
+    let constraints: Vec<_> = constraints.split(',').collect();
+    let is_result = |constraint: &str| constraint.starts_with('=') && !constraint.contains('*');
+    let inputs: Vec<_> = constraints.iter().filter(|constraint| !is_result(constraint)).zip(call.args()).collect();
+    let types = if call.ty().kind() == TypeKind::Struct { call.ty().fields() } else { vec![call.ty()] };
+    let results = (0..constraints.len()).filter(|&at| is_result(constraints[at]));
+    let tied_input = |(at, ty): (usize, _)| {
+        let is_tied = |constraint: &str| constraint.split('|').any(|choice| choice.parse() == Ok(at));
+        inputs.iter().find(|(constraint, input)| is_tied(constraint) && input.ty() == ty).map(|&(_, input)| input)
+    };
+    results.zip(types).map(tied_input).collect()
+}

@@ -1,0 +1,45 @@
+//! Gives math one form: an intrinsic where the result is exact, else a call of `__kernlift_NAME`, which each target
+//! binds. Runs before any of LLVM's passes that fold constants, since those would use the host's libm.
+
+mod exact;
+mod functions;
+mod intrinsics;
+
+use kernlift_llvm::{Function, Module};
+
+use super::library_call::replace;
+use crate::{Error, Options, Result};
+use functions::MathFunction;
+
+/// Ends the name of a program's own definition, so that LLVM does not take it for the library's.
+const OWN: &str = ".own";
+
+pub fn run(module: &Module, options: &Options) -> Result<()> {
+    let context = module.context();
+    let is_known = |name: &&str| MathFunction::named(context, name).is_some() || exact::is_known(context, name);
+    if let Some(name) = options.math.named_functions().find(|name| !is_known(name)) {
+        return Err(Error::Input(format!(
+            "`{name}` in `--math` is not a math function\n  = help: use its name in C, such as `log` or `logf`"
+        )));
+    }
+    for function in module.functions().into_iter().filter(|function| function.is_declaration()) {
+        let Some(math) = MathFunction::declared_as(context, &function.name()) else { continue };
+        match own_definition(module, &math) {
+            Some(own) if own.name() == function.name() + OWN => function.replace_uses_with(own.value()),
+            _ => replace(module, function, math.signature, |builder, args| math.call(module, builder, args)),
+        }
+    }
+    intrinsics::run(module);
+    exact::run(module, options.fast_math);
+    for function in module.definitions() {
+        if MathFunction::named(context, &function.name()).is_some() {
+            function.set_name(&(function.name() + OWN));
+        }
+    }
+    Ok(())
+}
+
+fn own_definition(module: &Module, math: &MathFunction) -> Option<Function> {
+    let named = [math.name.clone() + OWN, math.name.clone()].into_iter().filter_map(|name| module.function(&name));
+    named.into_iter().find(|function| !function.is_declaration() && function.signature() == math.signature)
+}
