@@ -62,10 +62,13 @@ pub(super) fn with_carry(d: &mut Decoder) -> Result<()> {
         terms = vec![d.derive(&terms, product), terms[2]];
     }
     let carry = d.carry();
-    terms.push(if d.name().ends_with('c') { d.read(carry) } else { d.constant(0) });
-    let sign = if d.name().starts_with("sub") { -1 } else { 1 };
-    let exact =
-        move |[a, b, c, _]: [u64; 4]| i128::from(a & int.mask) + sign * (i128::from(b & int.mask) + i128::from(c & 1));
+    // A subtraction adds the complement, so its flag means "no borrow". The manual says "borrow", which comes to the
+    // same within a chain of subtractions; but nvcc's 128-bit division reads that flag with `addc`.
+    let complement = if d.name().starts_with("sub") { u64::MAX } else { 0 };
+    terms.push(if d.name().ends_with('c') { d.read(carry) } else { d.constant(complement) });
+    let exact = move |[a, b, c, _]: [u64; 4]| {
+        u128::from(a & int.mask) + u128::from((b ^ complement) & int.mask) + u128::from(c & 1)
+    };
     let carry_out = carries_out.then(|| d.derive(&terms, each(move |terms| (exact(terms) >> int.bits) as u64)));
     let result = d.destination(result)?;
     d.compute(result, &terms, each(move |terms| exact(terms) as u64));

@@ -71,9 +71,13 @@ impl<'l, 'a> Builder<'l, 'a> {
         let mut next_label = self.labels.len();
         for statement in statements {
             let (name, symbol) = match statement {
-                Statement::Label(name) => {
+                Statement::Label { name, line } => {
+                    self.linker
+                        .scopes
+                        .define(name, Symbol::Label(self.labels.len()))
+                        .map_err(|error| error.at_line(*line))?;
                     self.labels.push(0);
-                    (name, Symbol::Label(self.labels.len() - 1))
+                    continue;
                 }
                 Statement::Prototype(name, prototype) => (name, Symbol::Prototype(signature(prototype))),
                 Statement::Targets(name, targets) => (name, Symbol::Targets(targets)),
@@ -87,7 +91,7 @@ impl<'l, 'a> Builder<'l, 'a> {
                 Statement::Variable(variable) => {
                     self.declare(variable, None).map_err(|error| error.at_line(variable.line))?
                 }
-                Statement::Label(_) => {
+                Statement::Label { .. } => {
                     self.labels[next_label] = self.function.code.len();
                     next_label += 1;
                     self.stretch += 1;

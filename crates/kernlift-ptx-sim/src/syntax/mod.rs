@@ -99,7 +99,10 @@ impl Literal {
 pub(crate) enum Statement<'a> {
     Block(Vec<Statement<'a>>),
     Variable(Variable<'a>),
-    Label(&'a str),
+    Label {
+        name: &'a str,
+        line: u32,
+    },
     Prototype(&'a str, Box<Function<'a>>),
     /// `.branchtargets` or `.calltargets`.
     Targets(&'a str, Vec<&'a str>),

@@ -57,14 +57,14 @@ impl<'a> Parser<'a> {
     }
 
     fn labelled(&mut self) -> Result<Statement<'a>> {
-        let name = self.name()?;
+        let (line, name) = (self.line(), self.name()?);
         self.symbol(':')?;
         Ok(if self.take(Token::Dotted("callprototype")) {
             Statement::Prototype(name, Box::new(self.nested(|parser| parser.function(false))?))
         } else if self.take(Token::Dotted("branchtargets")) || self.take(Token::Dotted("calltargets")) {
             Statement::Targets(name, self.list(';', Self::name)?)
         } else {
-            Statement::Label(name)
+            Statement::Label { name, line }
         })
     }
 

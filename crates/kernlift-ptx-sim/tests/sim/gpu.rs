@@ -8,7 +8,7 @@ use bytemuck::Pod;
 use kernlift_ptx_sim::{Device, Error, Launch, Module};
 use kernlift_test_tools::{cuda_home, run};
 
-pub const HEADER: &str = ".version 8.8\n.target sm_100\n.address_size 64\n";
+pub const HEADER: &str = ".version 8.8\n.target sm_100a\n.address_size 64\n";
 
 pub fn source_path(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/sim").join(name)
@@ -108,4 +108,32 @@ impl Gpu {
 
 pub fn linear(blocks: u32, threads: u32) -> Launch {
     Launch { grid: [blocks, 1, 1], block: [threads, 1, 1], shared_bytes: 0 }
+}
+
+/// An entry `eval(in, out)` that runs `code` in each thread. Three words of `in` are in `a`, `b` and `c`, and `d`,
+/// which starts as 0, goes to `out`. Each has a name for each width, such as `a16`, `a32` and `a64`; `p` and `q` are
+/// predicates, `lane` is the thread's index, and `cell` is the address of `a` in global memory.
+pub fn eval_ptx(code: &str) -> String {
+    let narrow: String =
+        ["a", "b", "c"].map(|name| format!("cvt.u32.u64 {name}32, {name}64; cvt.u16.u64 {name}16, {name}64;")).concat();
+    format!(
+        "{HEADER}.entry eval(.param .u64 in, .param .u64 out) {{
+            .reg .b64 a64, b64, c64, d64, cell, to; .reg .b32 a32, b32, c32, d32, lane; .reg .b16 a16, b16, c16, d16;
+            .reg .pred p, q;
+            mov.u32 lane, %tid.x; mov.u32 a32, %ctaid.x; mad.lo.u32 a32, a32, 32, lane;
+            ld.param.u64 cell, [in]; mad.wide.u32 cell, a32, 32, cell;
+            ld.param.u64 to, [out]; mad.wide.u32 to, a32, 8, to;
+            ld.global.v4.u64 {{a64, b64, c64, _}}, [cell]; {narrow}
+            mov.b64 d64, 0; mov.b32 d32, 0; mov.b16 d16, 0; mov.pred p, 0;
+            {{ {code}; }}
+            cvt.u64.u32 a64, d32; or.b64 d64, d64, a64; cvt.u64.u16 a64, d16; or.b64 d64, d64, a64; @p or.b64 d64, d64, 1;
+            st.global.u64 [to], d64;
+        }}"
+    )
+}
+
+/// Runs [`eval_ptx`] on whole warps. The result is `d`, with `p` in its lowest bit.
+pub fn eval(code: &str, inputs: &[[u64; 3]]) -> Vec<u64> {
+    let padded: Vec<_> = inputs.iter().map(|&[a, b, c]| [a, b, c, 0]).collect();
+    Gpu::new(&eval_ptx(code)).map("eval", inputs.len() as u32 / 32, 32, &padded, inputs.len())
 }

@@ -10,7 +10,7 @@ use crate::gpu::{Gpu, linear, nvcc, random, random_below, random_floats};
 
 type Builds = LazyLock<Vec<String>>;
 
-pub static BLOCKS: Builds = LazyLock::new(|| builds("cuda/blocks.cu"));
+static BLOCKS: Builds = LazyLock::new(|| builds("cuda/blocks.cu"));
 static THREADS: Builds = LazyLock::new(|| builds("cuda/threads.cu"));
 
 /// The oldest target, the newest, and a debug build: nvcc writes quite different PTX for each.

@@ -1,5 +1,10 @@
 //! One test program, so that each `.cu` file is compiled once.
 
+mod checks;
+mod device;
 mod gpu;
+mod instructions;
 mod kernels;
 mod llvm;
+mod mutations;
+mod rounding;
