@@ -24,6 +24,7 @@ pub fn lift(sources: &Sources, requests: &[EntryRequest], options: &Options) -> 
             break;
         }
     }
+    passes::finish(&module, &mut fault_sites)?;
     check::run(&module, &entries, &mut library)?;
 
     link::internalise(&module)?;

@@ -70,6 +70,11 @@ impl Value {
         Value(llvm!(LLVMConstPointerCast(self.0, to.0)))
     }
 
+    pub fn const_to_pointer(self, to: Type) -> Value {
+        assert!(self.is_constant() && self.ty().int_bits().is_some() && to.is_pointer());
+        Value(llvm!(LLVMConstIntToPtr(self.0, to.0)))
+    }
+
     /// Globals are constants too.
     pub fn is_constant(self) -> bool {
         llvm!(LLVMIsConstant(self.0)) != 0

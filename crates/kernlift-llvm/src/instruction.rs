@@ -81,6 +81,11 @@ impl Inst {
         Value(llvm!(LLVMGetCalledValue(self.of_call())))
     }
 
+    pub fn set_callee(self, function: Function) {
+        assert!(self.is_call());
+        self.set_operand(self.operand_count() as usize - 1, function.value());
+    }
+
     /// `None` for an indirect call, assembly, and anything but a call.
     pub fn called_function(self) -> Option<Function> {
         self.is_call().then(|| self.callee().as_function())?

@@ -73,6 +73,11 @@ impl Value {
         !llvm!(LLVMIsAArgument(self.0)).is_null()
     }
 
+    /// The function whose parameter this is.
+    pub fn argument_of(self) -> Option<Function> {
+        self.is_argument().then(|| Function(Global(Self(llvm!(LLVMGetParamParent(self.0))))))
+    }
+
     /// The text of inline assembly.
     pub fn as_assembly(self) -> Option<String> {
         Self::present(llvm!(LLVMIsAInlineAsm(self.0)))?;

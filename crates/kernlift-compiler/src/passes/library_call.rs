@@ -62,9 +62,7 @@ pub fn only_calls(module: &Module, function: Function, signature: Type) -> Vec<I
         // One wrapper for all rounds of linking, so that addresses compare as they did.
         let wrapper = module.declare(&format!("{}.as_value", function.name()), signature);
         function.replace_uses_with(wrapper.value());
-        for call in calls {
-            call.set_operand(call.args().len(), function.value());
-        }
+        calls.into_iter().for_each(|call| call.set_callee(function));
         if wrapper.is_declaration() {
             wrapper.set_linkage(Linkage::LLVMInternalLinkage);
             let builder = Builder::at_end(wrapper.add_block(""));

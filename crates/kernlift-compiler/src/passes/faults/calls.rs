@@ -1,11 +1,11 @@
 //! Reads the calls that end a program, and those that print just before, as the languages' tables describe them.
 
 use kernlift_bundle::{Format, ValueKind};
-use kernlift_llvm::{Builder, Inst, Module, Opcode, Value};
+use kernlift_llvm::{Builder, Inst, Module, Opcode, TypeKind, Value};
 
-use super::constants::Constant;
+use crate::passes::constants::Constant;
 use super::draft::{Draft, Drafts, Part, Place};
-use super::languages::{ALLOCATE_EXCEPTION, At, Ending, Printer, Says, THROW, TYPE_INFO, is_console};
+use super::languages::{ALLOCATE_EXCEPTION, At, Ending, Printer, Says, TEXT_CONSTRUCTORS, THROW, TYPE_INFO, is_console};
 use super::printf;
 use crate::names;
 use crate::passes::library_call::only_calls;
@@ -36,35 +36,26 @@ fn thrown(module: &Module, throw: Inst) -> Option<(Inst, Vec<Part>)> {
     let name = name.strip_prefix(TYPE_INFO).unwrap_or(&name);
     let mut message = vec![Part::literal(format!("terminate called after throwing an instance of '{name}'"))];
 
-    // The constructor's last parameter is a `const char *`, or the exception is one.
-    let text_given_by = |user: Inst| match user.called_function() {
-        Some(function) => function.name().contains("PKc").then(|| user.args().get(1).copied())?,
-        None => user.is(Opcode::LLVMStore).then(|| user.operand(0)),
-    };
     let users = exception.users().into_iter().filter_map(Value::as_inst);
-    let text = users.filter_map(text_given_by).find_map(|text| available_text(module, allocation, text));
-    if let Some(text) = text {
+    if let Some(text) = users.filter(|&user| user != throw).find_map(|user| text_given_by(module, user, allocation)) {
         message.extend([Part::literal("\n  what():  "), printf::c_string(Format::default(), text)]);
     }
     Some((allocation, message))
 }
 
-/// `text`, if it is a constant string, or a pointer that can be had before `allocation`.
-fn available_text(module: &Module, allocation: Inst, text: Value) -> Option<Value> {
-    let is_constructed = !text.users().iter().any(|user| user.operands().get(1) == Some(&allocation));
-    match text.as_inst() {
-        _ if !text.ty().is_pointer() => None,
-        _ if text.is_constant() => {
-            let is_bytes = text.as_global()?.initializer()?.as_bytes().is_some();
-            Constant::at(module.layout(), text).filter(|_| is_bytes).map(|_| text)
-        }
-        None => is_constructed.then_some(text),
+/// The C string that `user` builds an exception from, if it can be had before `allocation`.
+fn text_given_by(module: &Module, user: Inst, allocation: Inst) -> Option<Value> {
+    let is_string = |value: &Value| {
+        let has_bytes = value.as_global().and_then(|global| global.initializer()?.as_bytes()).is_some();
+        has_bytes && Constant::at(module.layout(), *value).is_some()
+    };
+    user.operands().into_iter().find(is_string).or_else(|| {
+        let constructor = user.called_function()?.name();
+        let text = TEXT_CONSTRUCTORS.iter().any(|end| constructor.ends_with(end)).then(|| user.operand(1))?;
         // Unoptimised code loads a variable right after allocating.
-        Some(load) if is_constructed && load.is(Opcode::LLVMLoad) && allocation.next() == Some(load) => {
-            Some(*Builder::before(allocation).copy(load))
-        }
-        Some(_) => None,
-    }
+        let load = allocation.next().filter(|&next| *next == text && next.is(Opcode::LLVMLoad));
+        load.map(|load| *Builder::before(allocation).copy(load)).or(text.is_argument().then_some(text))
+    })
 }
 
 /// Erases the calls that print to the console directly before `marker`, and returns what they print.
@@ -125,6 +116,10 @@ fn part(call: Inst, says: Says) -> Option<Part> {
         Says::Words(words) => Part::literal(words),
         Says::Signed(at) => Part::Scalar(ValueKind::Signed { bits: bits(at)? }, format, args[at]),
         Says::Unsigned(at) => Part::Scalar(ValueKind::Unsigned { bits: bits(at)? }, format, args[at]),
+        Says::Float(at) => match args.get(at)?.ty().kind() {
+            TypeKind::Float => Part::Scalar(ValueKind::F32, format, args[at]),
+            kind => (kind == TypeKind::Double).then(|| Part::Scalar(ValueKind::F64, format, args[at]))?,
+        },
         Says::Byte(at) => printf::character(&Builder::before(call), format, integer(at)?),
         Says::CString(at) => printf::c_string(format, pointer(at)?),
         Says::Elements(at) => {

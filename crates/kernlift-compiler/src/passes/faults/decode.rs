@@ -3,7 +3,7 @@
 use kernlift_bundle::{Format, Location, ValueKind};
 use kernlift_llvm::{Builder, Inst, Layout, Module, Value};
 
-use super::constants::Constant;
+use crate::passes::constants::Constant;
 use super::draft::{Draft, Part, Place};
 use super::{calls, printf, rust_format, rust_formatter, site};
 

@@ -2,7 +2,6 @@
 //! and ends the item. The host words the message, so no formatter stays in the kernel.
 
 mod calls;
-mod constants;
 mod decode;
 mod draft;
 mod languages;
@@ -19,6 +18,7 @@ use kernlift_llvm::{Function, Inst, Module, Opcode, Place};
 
 use crate::{Result, names};
 use draft::Drafts;
+pub use languages::UNKNOWN_FUNCTION;
 use languages::{ARGUMENT_BUILDERS, Ending, Printer, name_in_tables};
 
 /// Forwards stores to loads and folds branches, twice, since each makes room for the other.

@@ -3,7 +3,7 @@
 use kernlift_bundle::{Align, Format, Location, Style};
 use kernlift_llvm::{Builder, Layout, Opcode, Value};
 
-use super::constants::Constant;
+use crate::passes::constants::Constant;
 use super::draft::Part;
 
 /// The second word of a slice, a `&dyn`, `Arguments` or an argument.

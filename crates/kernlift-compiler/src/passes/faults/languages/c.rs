@@ -3,6 +3,9 @@
 use super::Says::*;
 use super::{At, Ending, Printer, Says, ending, printer};
 
+/// Called in place of a function value that is none of the program's functions.
+pub const UNKNOWN_FUNCTION: &str = "kernlift.unknown_function";
+
 const ASSERTION: &[Says] = &[CString(3), Words(": Assertion `"), CString(0), Words("' failed.")];
 const EXIT: &[Says] = &[Words("exited with status "), Signed(0)];
 
@@ -19,6 +22,7 @@ pub const ENDINGS: &[Ending] = &[
     ending("__stack_chk_fail", At::Call, &[Words("stack smashing detected")]),
     ending("llvm.trap", At::Call, &[Words("trapped")]),
     ending("llvm.ubsantrap", At::Call, &[Words("trapped on undefined behaviour")]),
+    ending(UNKNOWN_FUNCTION, At::Call, &[Words("called a pointer that is null or is no function of this type")]),
 ];
 
 pub const CONSOLE: &[&str] = &["stdout", "stderr"];

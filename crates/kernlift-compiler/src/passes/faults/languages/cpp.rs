@@ -5,6 +5,8 @@ use super::{At, Ending, Printer, ending, printer};
 
 pub const ALLOCATE_EXCEPTION: &str = "__cxa_allocate_exception";
 pub const THROW: &str = "__cxa_throw";
+/// How the symbols end of the constructors that take just a `const char *`.
+pub const TEXT_CONSTRUCTORS: [&str; 2] = ["C1EPKc", "C2EPKc"];
 /// Comes before the type in the demangled name of a `std::type_info`.
 pub const TYPE_INFO: &str = "typeinfo for ";
 
@@ -60,4 +62,17 @@ pub const CONSOLE: &[&str] = &["_ZSt4cout", "_ZSt4cerr", "_ZSt4clog"];
 /// `operator<<`, which returns its stream.
 pub const PRINTERS: &[Printer] = &[
     printer("_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_PKc", Some(0), &[CString(1)]),
+    printer("_ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_c", Some(0), &[Byte(1)]),
+    printer("_ZNSolsEs", Some(0), &[Signed(1)]),
+    printer("_ZNSolsEi", Some(0), &[Signed(1)]),
+    printer("_ZNSolsEl", Some(0), &[Signed(1)]),
+    printer("_ZNSolsEx", Some(0), &[Signed(1)]),
+    printer("_ZNSolsEt", Some(0), &[Unsigned(1)]),
+    printer("_ZNSolsEj", Some(0), &[Unsigned(1)]),
+    printer("_ZNSolsEm", Some(0), &[Unsigned(1)]),
+    printer("_ZNSolsEy", Some(0), &[Unsigned(1)]),
+    printer("_ZNSolsEf", Some(0), &[Float(1)]),
+    printer("_ZNSolsEd", Some(0), &[Float(1)]),
+    // Of `std::endl`.
+    printer("_ZNSolsEPFRSoS_E", Some(0), &[Words("\n")]),
 ];

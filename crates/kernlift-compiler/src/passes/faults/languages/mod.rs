@@ -4,7 +4,8 @@ mod c;
 mod cpp;
 mod rust;
 
-pub use cpp::{ALLOCATE_EXCEPTION, THROW, TYPE_INFO};
+pub use c::UNKNOWN_FUNCTION;
+pub use cpp::{ALLOCATE_EXCEPTION, TEXT_CONSTRUCTORS, THROW, TYPE_INFO};
 pub use rust::ARGUMENT_BUILDERS;
 
 use crate::names;
@@ -15,6 +16,7 @@ pub enum Says {
     Words(&'static str),
     Signed(usize),
     Unsigned(usize),
+    Float(usize),
     /// A character of C, as an `int`.
     Byte(usize),
     CString(usize),

@@ -30,7 +30,7 @@ impl Constant {
     /// From here to the variable's end. Pointers and floats read as zeros.
     pub fn bytes(self) -> Vec<u8> {
         let mut bytes = vec![0; self.layout.size(self.whole.ty()) as usize];
-        for (offset, leaf) in self.leaves(self.whole, 0) {
+        for (offset, leaf) in leaves(self.layout, self.whole) {
             let integer = || Some(leaf.as_uint()?.to_le_bytes()[..self.layout.size(leaf.ty()) as usize].to_vec());
             let known = leaf.as_bytes().or_else(integer).unwrap_or_default();
             bytes[offset as usize..][..known.len()].copy_from_slice(&known);
@@ -48,16 +48,23 @@ impl Constant {
 
     /// Where the pointer that is stored here points.
     pub fn pointee(self) -> Option<Self> {
-        let (_, pointer) = self.leaves(self.whole, 0).into_iter().find(|&(offset, _)| offset == self.offset)?;
+        let (_, pointer) = leaves(self.layout, self.whole).into_iter().find(|&(offset, _)| offset == self.offset)?;
         Self::at(self.layout, pointer)
     }
+}
 
-    /// The fields of nested structs, with their offsets.
-    fn leaves(self, value: Value, offset: u64) -> Vec<(u64, Value)> {
-        if value.ty().kind() != TypeKind::Struct {
-            return vec![(offset, value)];
-        }
-        let fields = (0..value.ty().fields().len()).filter_map(|at| Some((at, value.element(at as u32)?)));
-        fields.flat_map(|(at, field)| self.leaves(field, offset + self.layout.field_offset(value.ty(), at))).collect()
+/// The parts of a constant, with their offsets. An array of numbers, or of zeros, is one part.
+pub fn leaves(layout: Layout, value: Value) -> Vec<(u64, Value)> {
+    let ty = value.ty();
+    let offset_of = |at: usize| match ty.kind() {
+        TypeKind::Array(element, _) | TypeKind::Vector(element, _) => at as u64 * layout.size(element),
+        _ => layout.field_offset(ty, at),
+    };
+    let is_aggregate = matches!(ty.kind(), TypeKind::Struct | TypeKind::Array(..) | TypeKind::Vector(..));
+    let parts = if is_aggregate { value.operands() } else { Vec::new() };
+    if parts.is_empty() {
+        return vec![(0, value)];
     }
+    let moved = |(at, part)| leaves(layout, part).into_iter().map(move |(offset, leaf)| (offset_of(at) + offset, leaf));
+    parts.into_iter().enumerate().flat_map(moved).collect()
 }

@@ -1,0 +1,80 @@
+//! A case's file, and what its comments say. `tests/cases/README.md` describes them.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub const ITEMS: usize = 256;
+
+#[derive(Clone)]
+pub struct Case {
+    pub path: PathBuf,
+    /// Of output, for each item.
+    pub words: usize,
+    /// How far a word may be from the native one.
+    pub ulps: u64,
+    /// Each is flags with which the case's own compiler makes bitcode that is lifted too.
+    pub prebuilt: Vec<String>,
+    pub faults: Vec<ExpectedFault>,
+}
+
+#[derive(Clone)]
+pub struct ExpectedFault {
+    /// The first word of the input.
+    pub selector: u64,
+    pub item: u64,
+    pub line: u32,
+    /// With `«»` around what native code does not print.
+    text: String,
+}
+
+impl Case {
+    pub fn read(path: &Path) -> Self {
+        let source = fs::read_to_string(path).unwrap();
+        let comments: Vec<_> = source.lines().map(|line| line.trim_start().strip_prefix("// ")).collect();
+        let values = |key: &'static str| comments.iter().flatten().filter_map(move |comment| comment.strip_prefix(key));
+        let fault = |(at, comment): (usize, &Option<&str>)| {
+            let (selector, rest) = (*comment)?.strip_prefix("fault ")?.split_once(", item ")?;
+            let (item, text) = rest.split_once(": ")?;
+            let line = at + comments[at..].iter().position(Option::is_none)? + 1;
+            Some(ExpectedFault {
+                selector: selector.parse().unwrap(),
+                item: item.parse().unwrap(),
+                line: line as u32,
+                text: text.replace("\\n", "\n"),
+            })
+        };
+        let faults: Vec<_> = comments.iter().enumerate().filter_map(fault).collect();
+        assert_eq!(faults.len(), values("fault ").count(), "a fault's comment in {} is malformed", path.display());
+        Self {
+            path: path.to_owned(),
+            words: values("words: ").next().map_or(1, |words| words.parse().unwrap()),
+            ulps: values("ulps: ").next().map_or(0, |ulps| ulps.parse().unwrap()),
+            prebuilt: values("prebuilt: ").map(str::to_owned).collect(),
+            faults,
+        }
+    }
+
+    pub fn is_in(&self, extension: &str) -> bool {
+        self.path.extension().is_some_and(|own| own == extension)
+    }
+
+    /// Seeded words. In a case with faults the first is `selector`, which is 0 for the launch that succeeds.
+    pub fn input(&self, selector: u64) -> Vec<u64> {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut words: Vec<_> = (0..ITEMS).map(|_| random.u64(..)).collect();
+        if !self.faults.is_empty() {
+            words[0] = selector;
+        }
+        words
+    }
+}
+
+impl ExpectedFault {
+    pub fn message(&self) -> String {
+        self.text.replace(['«', '»'], "")
+    }
+
+    pub fn native_parts(&self) -> impl Iterator<Item = &str> {
+        self.text.split(['«', '»']).step_by(2)
+    }
+}

@@ -1,0 +1,68 @@
+//! Builds a case with its own compiler, and runs it in a process of its own.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use kernlift_test_tools::{clang, run};
+
+use crate::case::{Case, ITEMS};
+
+static DRIVER: LazyLock<PathBuf> = LazyLock::new(|| {
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("native-case");
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases/native.c");
+    run(Command::new(clang()).args([source, "-ldl", "-o"]).arg(&program));
+    program
+});
+
+pub struct Native(PathBuf);
+
+pub struct Outcome {
+    pub output: Vec<u64>,
+    pub failed_item: Option<u64>,
+    pub printed: String,
+}
+
+fn compiler(case: &Case) -> Command {
+    let mut command = Command::new(if case.is_in("rs") { "rustc".into() } else { clang() });
+    command.arg(&case.path).args(match case.path.extension().and_then(|extension| extension.to_str()) {
+        Some("rs") => &["--edition=2024"][..],
+        Some("cpp") => &["--driver-mode=g++", "-std=c++17", "-ffp-contract=off"],
+        _ => &["-ffp-contract=off"],
+    });
+    command
+}
+
+/// Bitcode, as a user's own build would make it with `flags`.
+pub fn prebuild(case: &Case, flags: &str, folder: &Path) -> PathBuf {
+    let bitcode = folder.join("prebuilt.bc");
+    let kind = if case.is_in("rs") { ["--crate-type=lib", "--emit=llvm-bc"] } else { ["-c", "-emit-llvm"] };
+    run(compiler(case).args(kind).args(flags.split(' ')).arg("-o").arg(&bitcode));
+    bitcode
+}
+
+impl Native {
+    pub fn build(case: &Case, folder: &Path) -> Self {
+        let library = folder.join("native.so");
+        let flags = match case.is_in("rs") {
+            true => ["--crate-type=cdylib", "-Cdebug-assertions=off", "-Cstrip=debuginfo"],
+            false => ["-shared", "-fPIC", "-lm"],
+        };
+        run(compiler(case).args(flags).arg("-o").arg(&library));
+        Self(library)
+    }
+
+    pub fn run(&self, case: &Case, input: &[u64]) -> Outcome {
+        let memory = self.0.with_file_name("memory");
+        let words = [&[0], input, &vec![0; ITEMS * case.words]].concat();
+        fs::write(&memory, words.into_iter().flat_map(u64::to_ne_bytes).collect::<Vec<_>>()).unwrap();
+        let process = Command::new(&*DRIVER).arg(&self.0).arg(&memory).env("RUST_BACKTRACE", "0").output().unwrap();
+        let words: Vec<_> = fs::read(&memory).unwrap().as_chunks().0.iter().map(|&word| u64::from_ne_bytes(word)).collect();
+        Outcome {
+            output: words[1 + ITEMS..].to_vec(),
+            failed_item: Some(words[0]).filter(|&item| item < ITEMS as u64),
+            printed: String::from_utf8_lossy(&[process.stdout, process.stderr].concat()).into_owned(),
+        }
+    }
+}
