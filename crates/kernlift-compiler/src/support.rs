@@ -32,7 +32,8 @@ pub fn defines(symbol: &str) -> bool {
     static SYMBOLS: OnceLock<BTreeSet<String>> = OnceLock::new();
     let symbols = || {
         let routines = read(&Session::start()).expect("the embedded bitcode is readable");
-        routines.definitions().into_iter().filter(|routine| !routine.is_local()).map(|routine| routine.name()).collect()
+        let exported = routines.globals().into_iter().filter(|routine| !routine.is_declaration() && !routine.is_local());
+        exported.map(|routine| routine.name()).collect()
     };
     symbol.starts_with(PREFIX) && SYMBOLS.get_or_init(symbols).contains(symbol)
 }
@@ -44,7 +45,9 @@ pub fn link(module: &Module) -> Result<()> {
     }
     let routines = read(module.session())?;
     routines.set_target(&module.triple(), &module.layout_text());
-    for routine in routines.definitions().into_iter().filter(|routine| !routine.is_local()) {
+    // rustc merges routines that have the same code, such as `memcmp` and `bcmp`.
+    crate::link::resolve_aliases(&routines, module);
+    for routine in routines.globals().into_iter().filter(|routine| !routine.is_declaration() && !routine.is_local()) {
         routine.set_linkage(Linkage::LLVMLinkOnceODRLinkage);
     }
     for function in routines.functions() {

@@ -178,7 +178,7 @@ pub fn withdraw(module: &Module, definition: Global) {
 }
 
 /// Both modules come to use the aliased symbol itself. LLVM would link a second copy of it for the alias.
-fn resolve_aliases(source: &Module, module: &Module) {
+pub fn resolve_aliases(source: &Module, module: &Module) {
     for alias in source.globals() {
         let mut chain = std::iter::successors(Some(alias), |alias| alias.aliasee()?.as_global()).skip(1);
         let Some(target) = chain.find(|target| target.aliasee().is_none()) else { continue };
