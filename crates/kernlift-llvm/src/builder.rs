@@ -177,6 +177,22 @@ impl Builder {
         Value(llvm!(LLVMBuildInsertValue(self.raw, aggregate.0, element.0, index, UNNAMED)))
     }
 
+    /// Of a struct, an array or a vector.
+    pub fn extract_member(&self, whole: Value, index: u32) -> Value {
+        match whole.ty().kind() {
+            TypeKind::Vector(..) => self.extract_element(whole, self.context.int(32).const_int(index.into())),
+            _ => self.extract_value(whole, index),
+        }
+    }
+
+    /// Into a struct, an array or a vector.
+    pub fn insert_member(&self, whole: Value, member: Value, index: u32) -> Value {
+        match whole.ty().kind() {
+            TypeKind::Vector(..) => self.insert_element(whole, member, self.context.int(32).const_int(index.into())),
+            _ => self.insert_value(whole, member, index),
+        }
+    }
+
     pub fn extract_element(&self, vector: Value, lane: Value) -> Value {
         Value(llvm!(LLVMBuildExtractElement(self.raw, vector.0, lane.0, UNNAMED)))
     }

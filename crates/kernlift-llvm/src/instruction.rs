@@ -159,8 +159,9 @@ impl Inst {
     /// The path of an `extractvalue` or an `insertvalue`.
     pub fn indices(self) -> Vec<u32> {
         let count = llvm!(LLVMGetNumIndices(self.of(&[LLVMExtractValue, LLVMInsertValue])));
+        let start = llvm!(LLVMGetIndices(self.raw()));
         // SAFETY: LLVM keeps `count` indices at this address while the instruction lives.
-        unsafe { std::slice::from_raw_parts(llvm!(LLVMGetIndices(self.raw())), count as usize) }.to_vec()
+        unsafe { std::slice::from_raw_parts(start, count as usize) }.to_vec()
     }
 
     /// A `shufflevector`'s choice for each lane; `None` is poison.

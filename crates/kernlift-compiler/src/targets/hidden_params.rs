@@ -7,12 +7,12 @@ use kernlift_llvm::{Builder, Function, Module, Place, Type, Value};
 use super::call_graph::CallGraph;
 
 /// Adds parameters of `types` to each of `roots` that has a body, and to everything that reaches one of `roots`.
-/// The functions are replaced by new ones of the same names.
-pub fn add(module: &Module, roots: impl IntoIterator<Item = Function>, types: &[Type]) {
+/// The functions are replaced by new ones of the same names, which are returned.
+pub fn add(module: &Module, roots: impl IntoIterator<Item = Function>, types: &[Type]) -> Vec<Function> {
     let needy = CallGraph::of(module).callers_of(roots);
     let needy: Vec<_> = needy.into_iter().filter(|function| !function.is_declaration()).collect();
     let longer: HashMap<_, _> = needy.iter().map(|&function| (function, lengthen(module, function, types))).collect();
-    for function in needy {
+    for &function in &needy {
         for call in function.calls() {
             let args = [call.args(), of(call.function(), types.len())].concat();
             let new = Builder::before(call).call(longer[&function], &args);
@@ -22,6 +22,7 @@ pub fn add(module: &Module, roots: impl IntoIterator<Item = Function>, types: &[
         }
         function.erase();
     }
+    needy.iter().map(|function| longer[function]).collect()
 }
 
 /// The last `count` parameters of `function`.

@@ -1,0 +1,42 @@
+//! Makes a shared object of the back end's object file.
+
+use std::io::ErrorKind;
+use std::process::Command;
+
+use object::{Object, ObjectSymbol};
+
+use crate::{Error, Result};
+
+/// The back end may call these, and every process has them.
+const FROM_THE_C_LIBRARY: [&str; 3] = ["memcpy", "memmove", "memset"];
+
+pub fn shared_object(code: &[u8]) -> Result<Vec<u8>> {
+    let file = object::File::parse(code).map_err(|error| Error::Internal(error.to_string()))?;
+    let mut needed = file.symbols().filter(ObjectSymbol::is_undefined).filter_map(|symbol| symbol.name().ok());
+    if let Some(name) = needed.find(|name| !name.is_empty() && !FROM_THE_C_LIBRARY.contains(name)) {
+        return Err(Error::Internal(format!("the CPU code does not stand alone: it needs `{name}`")));
+    }
+    link(code).map_err(|error| Error::Input(format!("cannot link the CPU code: {error}")))
+}
+
+fn link(code: &[u8]) -> std::io::Result<Vec<u8>> {
+    let folder = tempfile::tempdir()?;
+    std::fs::write(folder.path().join("code.o"), code)?;
+    for mut linker in [rust_lld(), Some(Command::new("ld.lld")), Some(Command::new("ld"))].into_iter().flatten() {
+        linker.current_dir(&folder).args(["-shared", "-Bsymbolic", "-z", "noexecstack", "code.o", "-o", "code.so"]);
+        match linker.output() {
+            Err(error) if error.kind() == ErrorKind::NotFound => continue,
+            Err(error) => return Err(error),
+            Ok(output) if output.status.success() => return std::fs::read(folder.path().join("code.so")),
+            Ok(output) => return Err(std::io::Error::other(String::from_utf8_lossy(&output.stderr).trim_end())),
+        }
+    }
+    Err(std::io::Error::other("no linker was found; install Rust with rustup, or lld"))
+}
+
+fn rust_lld() -> Option<Command> {
+    let sysroot = std::path::Path::new("/");
+    let mut command = Command::new(sysroot.join("lib/rustlib/x86_64-unknown-linux-gnu/bin/rust-lld"));
+    command.args(["-flavor", "gnu"]);
+    Some(command)
+}

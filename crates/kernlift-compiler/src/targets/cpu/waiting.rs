@@ -1,0 +1,65 @@
+//! Finds code that may wait for another item, as a spin lock does. Lanes advance together, so one that holds a lock
+//! would wait for ever for the lanes that want it.
+
+use std::collections::HashSet;
+
+use indexmap::IndexSet;
+use kernlift_llvm::Opcode::*;
+use kernlift_llvm::{Block, Function, Inst};
+use petgraph::graph::DiGraph;
+
+use crate::targets::call_graph::CallGraph;
+
+/// Whether `root` reaches a loop that branches on what another thread may write.
+pub fn may_wait(root: Function, graph: &CallGraph) -> bool {
+    // A function that never returns is run to its end for one lane at a time.
+    let mut reached = IndexSet::from([root]);
+    let mut next = 0;
+    while let Some(&function) = reached.get_index(next) {
+        let callees = function.insts().into_iter().filter_map(Inst::called_function);
+        reached.extend(callees.filter(|callee| !callee.attributes().has("noreturn")));
+        next += 1;
+    }
+    let polling = graph.callers_of(reached.iter().copied().filter(|function| function.insts().into_iter().any(polls)));
+    let may_poll = |inst: Inst| polls(inst) || inst.called_function().is_some_and(|callee| polling.contains(&callee));
+    let mut cycles =
+        reached.iter().filter(|function| polling.contains(*function)).flat_map(|&function| cycles(function));
+    cycles.any(|cycle| cycle.iter().flat_map(|block| block.insts()).any(|inst| may_poll(inst) && steers(inst, &cycle)))
+}
+
+fn polls(inst: Inst) -> bool {
+    match inst.opcode() {
+        LLVMLoad => inst.ordering().is_some() || inst.is_volatile(),
+        LLVMAtomicRMW => inst.is_used(),
+        // One that tries again with the value that it saw waits for nobody.
+        LLVMAtomicCmpXchg => !inst.operand(1).as_inst().is_some_and(|expected| follows_from(expected, inst, 4)),
+        _ => false,
+    }
+}
+
+fn follows_from(value: Inst, source: Inst, steps: u32) -> bool {
+    let mut operands = value.operands().into_iter().filter_map(|operand| operand.as_inst());
+    value == source || steps > 0 && operands.any(|operand| follows_from(operand, source, steps - 1))
+}
+
+fn steers(source: Inst, cycle: &HashSet<Block>) -> bool {
+    let (mut seen, mut work) = (HashSet::new(), vec![source]);
+    while let Some(inst) = work.pop() {
+        if matches!(inst.opcode(), LLVMBr | LLVMSwitch) {
+            return true;
+        }
+        let users = inst.users().into_iter().filter_map(|user| user.as_inst());
+        work.extend(users.filter(|user| cycle.contains(&user.block()) && seen.insert(*user)));
+    }
+    false
+}
+
+fn cycles(function: Function) -> Vec<HashSet<Block>> {
+    let blocks: IndexSet<_> = function.blocks().into_iter().collect();
+    let index = |block: &Block| blocks.get_index_of(block).expect("a block of this function") as u32;
+    let edges = blocks.iter().flat_map(|from| from.successors().into_iter().map(move |to| (index(from), index(&to))));
+    let graph = DiGraph::<(), ()>::from_edges(edges);
+    let parts = petgraph::algo::kosaraju_scc(&graph).into_iter();
+    let cycles = parts.filter(|part| part.len() > 1 || graph.contains_edge(part[0], part[0]));
+    cycles.map(|cycle| cycle.into_iter().map(|node| blocks[node.index()]).collect()).collect()
+}

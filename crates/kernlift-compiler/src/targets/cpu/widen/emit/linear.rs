@@ -1,0 +1,139 @@
+//! Linear values: the base, and the guard that says whether the other lanes follow from it.
+
+use kernlift_llvm::IntPredicate::{self, *};
+use kernlift_llvm::Opcode::*;
+use kernlift_llvm::{Inst, Value};
+
+use super::{Emitter, Odds, Slot};
+use crate::targets::cpu::widen::shape::{Guard, Part, signedness};
+
+impl Emitter<'_> {
+    pub(super) fn linear(&self, inst: Inst) {
+        let (value, (_, guard)) = (inst.value(), self.shapes.derive(inst));
+        let operands = if inst.is_call() { inst.args() } else { inst.operands() };
+        let needed = match guard {
+            Guard::Picks(side) => vec![operands[0], operands[side]],
+            _ => operands.clone(),
+        };
+        let operands_hold = self.all(needed.into_iter().map(|operand| self.holds(operand)));
+        let (base, guard_holds) = self.base_and_guard(inst, &operands, guard, operands_hold);
+        self.write(Slot::Value(value, Part::Base), base);
+
+        let shape = self.shapes.of(value);
+        if shape.is_guarded() {
+            let holds = self.builder.and(operands_hold, guard_holds);
+            self.write(Slot::Value(value, Part::Holds), holds);
+            if !self.shapes.is_recomputed(value) {
+                let spread = || self.spread(base, shape.stride().expect("it is linear"));
+                let vector =
+                    self.choose(holds, Odds::Likely, spread, || self.elementwise(inst).expect("it is elementwise"));
+                self.write(Slot::Value(value, Part::Vector), vector);
+            }
+        }
+    }
+
+    fn base_and_guard(&self, inst: Inst, operands: &[Value], guard: Guard, operands_hold: Value) -> (Value, Value) {
+        let builder = &self.builder;
+        let firsts: Vec<_> = operands.iter().map(|&operand| self.base(operand)).collect();
+        let lasts = || operands.iter().map(|&operand| self.last(operand)).collect::<Vec<_>>();
+        let apply = |values: &[Value]| self.apply(inst, values, inst.ty());
+        match guard {
+            Guard::None if inst.is_disjoint_or() => (builder.add(firsts[0], firsts[1]), self.all([])),
+            Guard::None => (apply(&firsts), self.all([])),
+            Guard::NoWrap { signed } => (apply(&firsts), self.does_not_wrap(operands[0], signed)),
+            Guard::EndsAgree { signed } => {
+                let base = apply(&firsts);
+                let no_wraps = operands.iter().map(|&operand| self.does_not_wrap(operand, signed));
+                (base, self.all(no_wraps.chain([self.test(LLVMIntEQ, base, apply(&lasts()))])))
+            }
+            Guard::NeverEqual => {
+                let stride = self.stride(operands[0]) - self.stride(operands[1]);
+                // The operand that is catching up must be further behind than it gains in a group.
+                let (chaser, leader) = if stride > 0 { (firsts[0], firsts[1]) } else { (firsts[1], firsts[0]) };
+                let gap = builder.sub(self.as_integer(leader), self.as_integer(chaser));
+                let base = inst.ty().const_int((inst.int_predicate() == LLVMIntNE).into());
+                (base, self.test(LLVMIntUGT, gap, gap.ty().const_int(self.span(stride.abs()))))
+            }
+            Guard::OneQuotient { signed } => {
+                let [dividend, divisor] = firsts[..] else { unreachable!("a division has two operands") };
+                let zero = divisor.ty().zero();
+                let signs =
+                    signed.then(|| [self.test(LLVMIntSGE, dividend, zero), self.test(LLVMIntSGT, divisor, zero)]);
+                let usable = self.all(
+                    [operands_hold, self.test(LLVMIntNE, divisor, zero)].into_iter().chain(signs.into_iter().flatten()),
+                );
+                let divisor = match divisor.as_int() {
+                    Some(1..) => divisor,
+                    _ => builder.select(usable, divisor, divisor.ty().const_int(1)),
+                };
+                let remainder = builder.binary(LLVMURem, dividend, divisor);
+                let is_remainder = matches!(inst.opcode(), LLVMURem | LLVMSRem);
+                let base = if is_remainder { remainder } else { builder.binary(LLVMUDiv, dividend, divisor) };
+                let span = divisor.ty().const_int(self.span(self.stride(operands[0])));
+                let has_room = self.test(LLVMIntUGT, builder.sub(divisor, remainder), span);
+                (base, self.all([usable, has_room, self.does_not_wrap(operands[0], signed)]))
+            }
+            Guard::LowBits => {
+                let (base, mask) = (apply(&firsts), firsts[1]);
+                let stray_bits = builder.and(builder.add(mask, mask.ty().const_int(1)), mask);
+                let span = mask.ty().const_int(self.span(self.stride(operands[0])));
+                let has_room = self.test(LLVMIntUGE, builder.sub(mask, base), span);
+                (base, self.all([self.test(LLVMIntEQ, stray_bits, mask.ty().zero()), has_room]))
+            }
+            Guard::Picks(side) => {
+                (firsts[side], self.test(LLVMIntEQ, firsts[0], firsts[0].ty().const_int((side == 1).into())))
+            }
+            Guard::Stays { operand, relation } => {
+                let (moving, other) = (operands[operand], firsts[1 - operand]);
+                let limit = if other.ty() == moving.ty() { other } else { moving.ty().zero() };
+                let is_rising = self.stride(moving) > 0;
+                let stays_below = matches!(relation, LLVMIntSLE | LLVMIntULE);
+                let nearest = if is_rising == stays_below { self.last(moving) } else { firsts[operand] };
+                let subtracts = inst.called_function().is_some_and(|callee| callee.name().starts_with("llvm.usub"));
+                let base = if subtracts { builder.sub(firsts[0], limit) } else { firsts[operand] };
+                (
+                    base,
+                    self.all([self.does_not_wrap(moving, signedness(relation)), self.test(relation, nearest, limit)]),
+                )
+            }
+        }
+    }
+
+    fn stride(&self, value: Value) -> i64 {
+        self.shapes.of(value).stride().expect("the operands of a linear value are linear")
+    }
+
+    /// From the first lane to the last.
+    fn span(&self, stride: i64) -> i64 {
+        stride * i64::from(self.lanes - 1)
+    }
+
+    fn last(&self, value: Value) -> Value {
+        self.advance(self.base(value), self.types.int(64).const_int(self.span(self.stride(value))))
+    }
+
+    fn does_not_wrap(&self, value: Value, signed: bool) -> Value {
+        let predicate = match (self.stride(value).signum(), signed) {
+            (0, _) => return self.all([]),
+            (1, true) => LLVMIntSLT,
+            (1, false) => LLVMIntULT,
+            (_, true) => LLVMIntSGT,
+            (_, false) => LLVMIntUGT,
+        };
+        self.test(predicate, self.base(value), self.last(value))
+    }
+
+    fn as_integer(&self, value: Value) -> Value {
+        if value.ty().is_pointer() { self.builder.cast(LLVMPtrToInt, value, self.types.int(64)) } else { value }
+    }
+
+    /// A base may be poison when its guard has failed, and that must not poison the guards that include that one.
+    fn test(&self, predicate: IntPredicate, left: Value, right: Value) -> Value {
+        self.builder.freeze(self.builder.compare(predicate, left, right))
+    }
+
+    fn all(&self, conditions: impl IntoIterator<Item = Value>) -> Value {
+        let unknown = conditions.into_iter().filter(|condition| condition.as_uint() != Some(1));
+        unknown.reduce(|all, condition| self.builder.and(all, condition)).unwrap_or(self.types.int(1).const_int(1))
+    }
+}

@@ -1,0 +1,116 @@
+//! The vectoriser: it makes of a function one that runs several items at once, each in a lane, under a mask.
+//!
+//! [`flow`] orders the blocks, [`schedule`] says where lanes wait for each other, [`shape`] says which values stay
+//! scalar, and [`emit`] writes the wide function. `docs/vectoriser.md` explains the method.
+
+mod emit;
+mod flow;
+mod schedule;
+mod shape;
+mod types;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use indexmap::{IndexMap, IndexSet};
+use kernlift_bundle::CpuLevel;
+use kernlift_llvm::{Function, Linkage, Module, Opcode};
+
+use crate::targets::call_graph::CallGraph;
+use crate::targets::grows_its_frame;
+use flow::Flow;
+use shape::Shape;
+
+/// Leaves two-way branches, loops with one way in and one way round, and a phi wherever a value leaves a loop.
+pub const PREPARATION: &str =
+    "function(scalarizer<load-store>,early-cse,lower-switch,fix-irreducible,loop-simplify,lcssa)";
+
+/// Each lane has its own locals, and a barrier keeps every group's on a stack of its own.
+const MAX_FRAME_BYTES: u64 = 256 * 1024;
+
+/// Past this many wide forms of one function, the rest share one that assumes nothing of its arguments.
+const MAX_VARIANTS: usize = 8;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Variant {
+    scalar: Function,
+    lanes: u32,
+    args: Vec<Shape>,
+}
+
+pub struct Widener<'a> {
+    module: &'a Module,
+    level: CpuLevel,
+    graph: &'a CallGraph,
+    may_stop: &'a IndexSet<Function>,
+    variants: RefCell<IndexMap<Variant, Function>>,
+    obstacles: RefCell<HashMap<(Function, u32), Option<&'static str>>>,
+}
+
+impl<'a> Widener<'a> {
+    pub fn new(module: &'a Module, level: CpuLevel, graph: &'a CallGraph, may_stop: &'a IndexSet<Function>) -> Self {
+        Self { module, level, graph, may_stop, variants: RefCell::default(), obstacles: RefCell::default() }
+    }
+
+    /// Widens `item(context, index)`, and what it calls, to `(mask, context, first index)`.
+    pub fn widen_entry(&self, item: Function, lanes: u32) -> Function {
+        let mut next = self.variants.borrow().len();
+        let (_, entry) = self.variant(Variant { scalar: item, lanes, args: vec![Shape::UNIFORM, Shape::exact(1)] });
+        let waiting = |index| self.variants.borrow().get_index(index).map(|(variant, &wide)| (variant.clone(), wide));
+        while let Some((variant, wide)) = waiting(next) {
+            emit::define(self, &variant, wide);
+            next += 1;
+        }
+        entry
+    }
+
+    /// What keeps `function` from being widened.
+    pub fn obstacle(&self, function: Function, lanes: u32) -> Option<&'static str> {
+        *self.obstacles.borrow_mut().entry((function, lanes)).or_insert_with(|| {
+            let locals = function.insts().into_iter().filter(|inst| inst.is(Opcode::LLVMAlloca));
+            if function.is_declaration() {
+                Some("no body")
+            } else if self.graph.is_recursive(function) {
+                Some("recursion")
+            } else if grows_its_frame(function) {
+                Some("an array whose size is not known at build time")
+            } else if locals.map(|local| types::local_stride(self.module.layout(), local)).sum::<u64>()
+                > MAX_FRAME_BYTES / u64::from(lanes)
+            {
+                Some("very large local variables")
+            } else {
+                Flow::of(function).is_none().then_some("a loop with several ways in")
+            }
+        })
+    }
+
+    /// The wide function to call, and the shapes in which it takes its arguments. Its body comes later.
+    fn variant(&self, mut wanted: Variant) -> (Vec<Shape>, Function) {
+        let mut variants = self.variants.borrow_mut();
+        let siblings = variants.keys().filter(|other| (other.scalar, other.lanes) == (wanted.scalar, wanted.lanes));
+        if !variants.contains_key(&wanted) && siblings.count() >= MAX_VARIANTS {
+            wanted.args.fill(Shape::Varying);
+        }
+        let wide = *variants.entry(wanted.clone()).or_insert_with(|| self.declare(&wanted));
+        (wanted.args, wide)
+    }
+
+    /// It takes the mask and each argument's parts, and returns the lanes that did not stop and any result.
+    fn declare(&self, Variant { scalar, lanes, args }: &Variant) -> Function {
+        let (context, mask) = (self.module.context(), self.module.context().int(*lanes));
+        let parts = scalar
+            .params()
+            .into_iter()
+            .zip(args)
+            .flat_map(|(param, shape)| shape.parts().iter().map(move |part| part.ty(param.ty(), *lanes)));
+        let result = Some(scalar.signature().result()).filter(|result| !result.is_void());
+        let results: Vec<_> = [mask].into_iter().chain(result.map(|result| types::wide(result, *lanes))).collect();
+        let signature = context.struct_of(&results).function(&[mask].into_iter().chain(parts).collect::<Vec<_>>());
+        let wide = self.module.add_function(&format!("{}.x{lanes}", scalar.name()), signature);
+        wide.set_linkage(Linkage::LLVMInternalLinkage);
+        wide.attributes().set(&["nounwind"]);
+        wide.attributes().set_string("no-builtins", "");
+        wide.attributes().set_string("probe-stack", "inline-asm");
+        wide
+    }
+}

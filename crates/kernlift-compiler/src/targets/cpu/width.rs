@@ -1,0 +1,67 @@
+//! How many items of an entry run at once.
+
+use kernlift_bundle::{CpuLevel, Entry};
+use kernlift_llvm::Opcode::*;
+use kernlift_llvm::{Function, Module};
+
+use super::builtins::is_warp_operation;
+use super::widen::Widener;
+use super::{entries, waiting};
+use crate::builtins::Builtin;
+use crate::targets::call_graph::CallGraph;
+use crate::{Error, Result};
+
+const WARP: u32 = 32;
+
+pub fn choose(
+    module: &Module,
+    entry: &Entry,
+    graph: &CallGraph,
+    widener: &Widener,
+    level: CpuLevel,
+    wanted: Option<u32>,
+) -> Result<u32> {
+    let item = entries::item_function(module, entry);
+    let reached = graph.reached_from(item);
+    let uses_warps = reached.iter().any(|&function| Builtin::of(function).is_some_and(is_warp_operation));
+    let lanes = if uses_warps { WARP } else { wanted.unwrap_or_else(|| best(reached.iter().copied(), level)) };
+
+    // Where threads meet, all of a group's lanes must arrive together.
+    let meeting = graph.callers_of(reached.iter().copied().filter(|&function| is_meeting_point(function)));
+    let mut must_be_wide = reached.iter().filter(|&&function| function == item || meeting.contains(&function));
+    let obstacle = must_be_wide
+        .find_map(|&function| widener.obstacle(function, lanes).filter(|_| !function.is_declaration()))
+        .or_else(|| waiting::may_wait(item, graph).then_some("a loop that waits for another thread"));
+    match obstacle {
+        None => Ok(lanes),
+        Some(_) if !uses_warps => Ok(1),
+        Some(obstacle) => Err(Error::Refused(format!(
+            "error: `{}` cannot run on the cpu device: its warp operations need {WARP} threads in step, but it has \
+             {obstacle}\n  = help: exchange the values through shared memory and a barrier instead\n",
+            entry.name
+        ))),
+    }
+}
+
+fn is_meeting_point(function: Function) -> bool {
+    function.name() == super::builtins::BARRIER || Builtin::of(function).is_some_and(Builtin::is_convergent)
+}
+
+/// Two registers of the size that most arithmetic has: one hides the other's latency, and they share the scalar work.
+fn best(functions: impl Iterator<Item = Function>, level: CpuLevel) -> u32 {
+    let (mut narrow, mut wide) = (0, 0);
+    for inst in functions.filter(|function| !function.attributes().has("cold")).flat_map(Function::insts) {
+        // Additions and multiplications of integers are mostly addresses, which stay scalar.
+        if inst.is(LLVMXor) || inst.fast_math().is_some() {
+            let ty = inst.ty().scalar();
+            let is_wide = ty == ty.context().double() || ty.int_bits().is_some_and(|bits| bits > 32);
+            *(if is_wide { &mut wide } else { &mut narrow }) += u32::from(ty.int_bits() != Some(1));
+        }
+    }
+    let register_bits = match level {
+        CpuLevel::Sse => 128,
+        CpuLevel::Avx2 => 256,
+        CpuLevel::Avx512 => 512,
+    };
+    2 * register_bits / if wide > narrow { 64 } else { 32 }
+}
