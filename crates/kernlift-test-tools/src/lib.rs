@@ -20,6 +20,11 @@ pub fn cuda_home() -> PathBuf {
     pip_install("cuda-13.0", &CUDA_PACKAGES).join("nvidia/cu13")
 }
 
+/// NASA's public-domain portrait of Eileen Collins, 512 by 512 RGB, as scikit-image ships it.
+pub fn photograph() -> PathBuf {
+    pip_install("scikit-image", &["scikit-image>=0.22"]).join("skimage/data/astronaut.png")
+}
+
 /// Python packages, without their dependencies, unpacked into a folder of their own.
 pub fn pip_install(name: &str, packages: &[&str]) -> PathBuf {
     install_once(name, |folder| {

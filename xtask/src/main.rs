@@ -1,0 +1,47 @@
+//! The project's chores.
+
+mod bench;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use clap::Parser;
+
+#[derive(Parser)]
+enum Chore {
+    /// Times the bilateral filter against the same Rust built natively
+    Bench,
+}
+
+fn main() {
+    match Chore::parse() {
+        Chore::Bench => bench::run(),
+    }
+}
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the workspace")
+}
+
+fn target_folder() -> PathBuf {
+    std::env::var_os("CARGO_TARGET_DIR").map_or_else(|| root().join("target"), |folder| root().join(folder))
+}
+
+fn cargo(args: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    command.current_dir(root()).args(args);
+    command
+}
+
+/// The `kernlift` program of this checkout.
+fn kernlift() -> Command {
+    cargo(&["run", "--quiet", "--release", "--package", "kernlift-cli", "--"])
+}
+
+/// Shows the command's output, and exits as it does if it fails.
+fn must(command: &mut Command) {
+    let status = command.status().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
+    if !status.success() {
+        std::process::exit(status.code().unwrap_or(1));
+    }
+}
