@@ -15,7 +15,7 @@ use std::process::{Command, Stdio};
 use kernlift_llvm::Session;
 
 pub use c::HEADER_FOLDER;
-pub use rust::standard_library;
+pub use rust::{standard_library, sysroot};
 
 use crate::link::{Role, Unit};
 use crate::{Error, Result, Sources};
@@ -54,7 +54,7 @@ impl Kind {
 }
 
 pub fn load_llvm() -> Result<()> {
-    kernlift_llvm::load(rust::sysroot().ok()).map_err(|error| Error::Input(error.0))
+    kernlift_llvm::load(sysroot().ok()).map_err(|error| Error::Input(error.0))
 }
 
 /// Whether [`Extent::Everything`] can give more than [`Extent::Usual`].

@@ -35,7 +35,7 @@ fn link(code: &[u8]) -> std::io::Result<Vec<u8>> {
 }
 
 fn rust_lld() -> Option<Command> {
-    let sysroot = std::path::Path::new("/");
+    let sysroot = crate::input::sysroot().ok()?;
     let mut command = Command::new(sysroot.join("lib/rustlib/x86_64-unknown-linux-gnu/bin/rust-lld"));
     command.args(["-flavor", "gnu"]);
     Some(command)
