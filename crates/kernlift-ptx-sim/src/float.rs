@@ -110,18 +110,20 @@ impl Format {
         }
     }
 
+    #[inline]
     fn widen_small(self, bits: u64) -> f64 {
         let magnitude = bits & self.nan();
         let value = if magnitude <= self.largest() {
             let biased = (magnitude >> self.fraction_bits).max(1) - 1;
             let exponent = biased as i32 + self.least_exponent() - i32::from(self.fraction_bits);
-            (magnitude - (biased << self.fraction_bits)) as f64 * f64::from_bits(((exponent + 1023) as u64) << 52)
+            f64::from((magnitude - (biased << self.fraction_bits)) as u32)
+                * f64::from_bits(((exponent + 1023) as u64) << 52)
         } else if self.has_infinities && magnitude == self.largest() + 1 {
             f64::INFINITY
         } else {
             f64::NAN
         };
-        if bits & self.sign() == 0 { value } else { -value }
+        f64::from_bits(value.to_bits() | bits >> (self.bits - 1) << 63)
     }
 
     /// Only `f64` keeps the payload of a NaN.
@@ -132,7 +134,10 @@ impl Format {
             _ if value.is_nan() => self.nan(),
             32 if rounding == Rounding::Nearest => (value as f32).to_bits().into(),
             _ if value.is_infinite() => self.signed(value < 0.0, self.largest() + 1),
-            _ => self.round(Exact::of(value), rounding),
+            _ => {
+                let Exact { negative, significand, exponent } = Exact::of(value);
+                self.round_word(negative, significand as u64, exponent, rounding)
+            }
         }
     }
 
@@ -151,6 +156,13 @@ impl Format {
     pub fn fma(self, a: f64, b: f64, c: f64, rounding: Rounding) -> u64 {
         if !(a.is_finite() && b.is_finite() && c.is_finite()) {
             return self.narrow(a.mul_add(b, c), rounding);
+        }
+        if self.bits <= 32 {
+            // The product is exact as an f64. Most often the sum is too, and then both differences give their term back.
+            let (product, sum) = (a * b, a * b + c);
+            if sum != 0.0 && sum - product == c && sum - c == product {
+                return self.narrow(sum, rounding);
+            }
         }
         let (a, b, c) = (Exact::of(a), Exact::of(b), Exact::of(c));
         let product = Exact {
@@ -200,25 +212,38 @@ impl Format {
     }
 
     fn round(self, Exact { negative, significand, exponent }: Exact, rounding: Rounding) -> u64 {
+        let excess = 65_u32.saturating_sub(significand.leading_zeros());
+        let kept = significand >> excess;
+        self.round_word(
+            negative,
+            kept as u64 | u64::from(kept << excess != significand),
+            exponent + excess as i32,
+            rounding,
+        )
+    }
+
+    /// The significand is below 2^63.
+    #[inline]
+    fn round_word(self, negative: bool, significand: u64, exponent: i32, rounding: Rounding) -> u64 {
         let Some(top_bit) = significand.checked_ilog2() else { return self.signed(negative, 0) };
         let result_exponent = (exponent + top_bit as i32).max(self.least_exponent());
         let cut = result_exponent - i32::from(self.fraction_bits) - exponent;
-        // The bits that are cut off, as a fraction of 2^128.
+        // The bits that are cut off, as a fraction of 2^64.
         let (kept, rest) = match cut {
             ..=0 => (significand << -cut, 0),
-            1..128 => (significand >> cut, significand << (128 - cut)),
+            1..64 => (significand >> cut, significand << (64 - cut)),
             _ => (0, 1),
         };
         let towards_zero =
             rounding == Rounding::Zero || rounding == if negative { Rounding::Up } else { Rounding::Down };
-        let increment = match (rounding, rest.cmp(&(1 << 127))) {
-            (Rounding::Nearest, Ordering::Equal) => kept & 1 == 1,
-            (Rounding::Nearest | Rounding::NearestAway, half) => half != Ordering::Less,
+        let increment = match rounding {
+            Rounding::Nearest => rest > (1 << 63) - (kept & 1),
+            Rounding::NearestAway => rest >= 1 << 63,
             _ => rest != 0 && !towards_zero,
         };
         // The leading one of `kept`, and a carry out of it, add themselves to the exponent field.
         let biased = (result_exponent - self.least_exponent()) as u64;
-        let magnitude = (biased << self.fraction_bits) + kept as u64 + u64::from(increment);
+        let magnitude = (biased << self.fraction_bits) + kept + u64::from(increment);
         self.signed(negative, magnitude.min(self.largest() + u64::from(!towards_zero)))
     }
 }

@@ -8,7 +8,7 @@ pub(crate) type Mask = u32;
 /// One register of a warp. Bits above the register's width may hold anything; a predicate is bit 0.
 pub(crate) type Row = [u64; WARP_SIZE];
 
-/// Computes at least the masked lanes of a result from up to four operands.
+/// Computes the masked lanes of a result from up to four operands.
 pub(crate) type Lanewise = Box<dyn Fn(&mut Row, &[&Row; 4], Mask) + Send + Sync>;
 
 #[inline]

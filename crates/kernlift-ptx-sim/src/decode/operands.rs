@@ -2,7 +2,7 @@
 
 use super::Decoder;
 use crate::error::{Error, Result};
-use crate::lanes::{WARP_SIZE, dense, each};
+use crate::lanes::{WARP_SIZE, copy, dense, each};
 use crate::load::Symbol;
 use crate::program::{Guard, Operation, Register, Source, Special};
 use crate::syntax::Operand;
@@ -200,7 +200,7 @@ impl<'a> Decoder<'_, '_, 'a> {
             _ => return Err(Error::parse(format!("`{name}` is not declared"))),
         };
         let (row, unused): ([u64; WARP_SIZE], _) = (std::array::from_fn(|lane| of_lane(lane as u64)), self.constant(0));
-        Ok(self.derive(&[unused], Box::new(move |result, _, _| *result = row)))
+        Ok(self.derive(&[unused], Box::new(move |result, _, mask| copy(result, &row, mask))))
     }
 
     fn special_axis(&mut self, name: &str, component: &str) -> Result<Source> {

@@ -1,6 +1,6 @@
 //! Global and constant memory, which outlive a launch.
 
-use super::{Extent, GLOBAL_BASE, Space, find};
+use super::{Extent, GLOBAL_BASE, Space, nearest};
 use crate::error::{Error, ErrorKind, Result};
 
 const CAPACITY: usize = 8 << 30;
@@ -80,7 +80,9 @@ impl GlobalMemory {
     #[inline]
     pub fn bytes(&mut self, address: u64, size: usize) -> Result<&mut [u8]> {
         if Space::Const.holds_generic(address) {
-            let (index, range) = find(&self.constant_extents, Space::Const, address - Space::Const.window(), size)?;
+            let address = address - Space::Const.window();
+            let index = nearest(&self.constant_extents, Space::Const, address)?;
+            let range = self.constant_extents[index].range(Space::Const, address, size)?;
             return Ok(&mut self.constants[index][range]);
         }
         let (extent, bytes) = self.allocation(address)?;

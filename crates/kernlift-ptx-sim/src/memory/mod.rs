@@ -13,7 +13,7 @@ use std::ops::Range;
 
 pub(crate) use global::GlobalMemory;
 pub(crate) use ordering::{Clock, Ordering};
-pub(crate) use shared::{Accessor, SharedMemory};
+pub(crate) use shared::{SharedAccess, SharedMemory, SharedView};
 pub(crate) use stack::Stack;
 
 use crate::error::{Error, ErrorKind, Result};
@@ -151,13 +151,33 @@ impl Extent {
     }
 }
 
-/// The index of the extent that holds `size` bytes at `address`, among sorted ones, and where they lie in it.
+/// The index of the extent that `address` is in or near, among sorted ones.
 #[inline]
-fn find(extents: &[Extent], space: Space, address: u64, size: usize) -> Result<(usize, Range<usize>)> {
-    // The slack blames an access just before an extent on that extent, and not on the one before it.
-    let index = extents.partition_point(|extent| extent.address <= address + 512).saturating_sub(1);
-    let Some(extent) = extents.get(index) else {
+fn nearest(extents: &[Extent], space: Space, address: u64) -> Result<usize> {
+    if extents.is_empty() {
         return Err(Error::new(ErrorKind::OutOfBounds, format!("is out of bounds: no {space} memory is in use")));
-    };
-    Ok((index, extent.range(space, address, size)?))
+    }
+    // The slack blames an access just before an extent on that extent, and not on the one before it.
+    Ok(extents.partition_point(|extent| extent.address <= address + 512).saturating_sub(1))
+}
+
+/// Up to 8 bytes.
+#[inline]
+pub(crate) fn from_bytes(bytes: &[u8]) -> u64 {
+    match *bytes {
+        [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
+        [a, b, c, d, e, f, g, h] => u64::from_le_bytes([a, b, c, d, e, f, g, h]),
+        _ => bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)),
+    }
+}
+
+/// Fixed lengths spare a call to `memcpy`.
+#[inline]
+pub(crate) fn to_bytes(bytes: &mut [u8], value: u64) {
+    match bytes.len() {
+        1 => bytes[0] = value as u8,
+        2 => bytes.copy_from_slice(&(value as u16).to_le_bytes()),
+        4 => bytes.copy_from_slice(&(value as u32).to_le_bytes()),
+        _ => bytes.copy_from_slice(&value.to_le_bytes()),
+    }
 }

@@ -56,10 +56,15 @@ impl Ordering {
         self.now
     }
 
+    #[inline]
+    pub fn precedes_all(&self, time: u64) -> bool {
+        time < self.floor
+    }
+
     /// Whether what `other` did at `time` happens before what `thread` does now.
     #[inline]
     pub fn precedes(&self, other: usize, time: u64, thread: usize) -> bool {
-        time < self.floor
+        self.precedes_all(time)
             || other == thread
             || self
                 .threads

@@ -2,16 +2,18 @@
 
 use std::ops::Range;
 
-use super::{Extent, JUNK, Ordering, Space, find};
+use super::{Extent, JUNK, Ordering, Space, from_bytes, nearest, to_bytes};
 use crate::error::{Error, ErrorKind, Result};
+use crate::lanes::{lanes, select};
 
-/// Who makes an access, and how.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Accessor {
-    pub thread: u16,
-    pub ptx_line: u32,
+#[derive(Clone, Copy)]
+pub(crate) struct SharedAccess {
+    /// Up to 8 bytes.
+    pub size: usize,
+    pub writes: bool,
     /// Atomic or volatile. Two such accesses never race.
     pub is_strong: bool,
+    pub ptx_line: u32,
 }
 
 /// The default is ordered before everything.
@@ -34,6 +36,8 @@ struct Variable {
     /// For each kind of access that has occurred, two records for each cell. Two are enough that one of them is by
     /// another thread than whichever comes next.
     history: [Vec<[Record; 2]>; 4],
+    /// When each kind last occurred anywhere in the variable.
+    latest: [u64; 4],
 }
 
 pub(crate) struct SharedMemory<'a> {
@@ -49,81 +53,94 @@ impl<'a> SharedMemory<'a> {
         Self { extents, variables: extents.iter().map(|_| None).collect(), ordering }
     }
 
+    /// The variable that `address` is in or near.
+    #[inline]
+    pub fn open(&mut self, address: u64, access: SharedAccess) -> Result<SharedView<'_>> {
+        let index = nearest(self.extents, Space::Shared, address)?;
+        let extent = self.extents[index];
+        let variable = self.variables[index].get_or_insert_with(|| Variable::new(extent.size));
+        let kind = if access.writes { WRITE } else { 0 } | if access.is_strong { STRONG } else { 0 };
+        variable.prepare(kind, access.size);
+        variable.latest[kind] = self.ordering.now();
+        let may_race = |other: usize| {
+            (kind | other) & WRITE != 0
+                && kind & other & STRONG == 0
+                && !self.ordering.precedes_all(variable.latest[other])
+        };
+        let rivals = select(0b1111, may_race);
+        Ok(SharedView { extent, variable, ordering: &self.ordering, access, kind, rivals })
+    }
+}
+
+/// A variable, opened for one instruction's accesses.
+pub(crate) struct SharedView<'a> {
+    pub extent: Extent,
+    variable: &'a mut Variable,
+    ordering: &'a Ordering,
+    access: SharedAccess,
+    kind: usize,
+    /// One bit for each kind of access that this one may race with.
+    rivals: u32,
+}
+
+impl SharedView<'_> {
     /// Reading some unwritten bytes is allowed, since they may be padding.
-    #[inline]
-    pub fn read(&mut self, address: u64, size: usize, accessor: Accessor) -> Result<&[u8]> {
-        let (variable, range, ordering) = self.find(address, size)?;
-        if !variable.written[range.clone()].contains(&true) {
-            let message = format!("is of shared memory that no thread has written, at offset {}", range.start);
-            return Err(Error::new(ErrorKind::UnwrittenShared, message));
+    #[inline(always)]
+    pub fn read(&mut self, address: u64, thread: usize) -> Result<u64> {
+        let range = self.extent.range(Space::Shared, address, self.access.size)?;
+        if !self.variable.written[range.clone()].iter().any(|&written| written) {
+            return Err(unwritten(range.start));
         }
-        variable.access(range.clone(), accessor, 0, false, ordering)?;
-        Ok(&variable.bytes[range])
+        self.record(range.clone(), thread, self.rivals)?;
+        Ok(from_bytes(&self.variable.bytes[range]))
     }
 
-    /// Returns the bytes to overwrite. `is_same` tells whether they hold the new value already.
-    #[inline]
-    pub fn write(
-        &mut self,
-        address: u64,
-        size: usize,
-        accessor: Accessor,
-        is_same: impl Fn(&[u8]) -> bool,
-    ) -> Result<&mut [u8]> {
-        let (variable, range, ordering) = self.find(address, size)?;
-        variable.access(range.clone(), accessor, WRITE, is_same(&variable.bytes[range.clone()]), ordering)?;
-        variable.written[range.clone()].fill(true);
-        Ok(&mut variable.bytes[range])
+    #[inline(always)]
+    pub fn write(&mut self, address: u64, thread: usize, value: u64) -> Result<()> {
+        let range = self.extent.range(Space::Shared, address, self.access.size)?;
+        // Threads commonly all set one flag to the same value, which does no harm.
+        let is_repeat = (from_bytes(&self.variable.bytes[range.clone()]) ^ value) << (64 - 8 * range.len()) == 0;
+        self.record(range.clone(), thread, self.rivals & !(u32::from(is_repeat) << self.kind))?;
+        to_bytes(&mut self.variable.bytes[range.clone()], value);
+        if self.variable.written[range.clone()].iter().any(|&written| !written) {
+            self.variable.written[range].fill(true);
+        }
+        Ok(())
     }
 
-    #[inline]
-    fn find(&mut self, address: u64, size: usize) -> Result<(&mut Variable, Range<usize>, &Ordering)> {
-        let (index, range) = find(self.extents, Space::Shared, address, size)?;
-        let variable = self.variables[index].get_or_insert_with(|| Variable::new(self.extents[index].size));
-        Ok((variable, range, &self.ordering))
+    #[inline(always)]
+    fn record(&mut self, range: Range<usize>, thread: usize, rivals: u32) -> Result<()> {
+        let (Variable { history, cell_shift, .. }, ordering) = (&mut *self.variable, self.ordering);
+        let is_ordered = |record: &Record| ordering.precedes(record.thread.into(), record.time, thread);
+        for cell in range.start >> *cell_shift..range.end >> *cell_shift {
+            for rival in lanes(rivals) {
+                if let Some(record) = history[rival][cell].iter().find(|record| !is_ordered(record)) {
+                    return Err(race(record, rival, range.start));
+                }
+            }
+            let records = &mut history[self.kind][cell];
+            let replaced = usize::from(!is_ordered(&records[0]));
+            records[replaced] = Record { time: ordering.now(), ptx_line: self.access.ptx_line, thread: thread as u16 };
+        }
+        Ok(())
     }
 }
 
 impl Variable {
     #[cold]
     fn new(size: usize) -> Self {
-        Self { bytes: vec![JUNK; size], written: vec![false; size], cell_shift: 2, history: Default::default() }
+        let (history, latest) = Default::default();
+        Self { bytes: vec![JUNK; size], written: vec![false; size], cell_shift: 2, history, latest }
     }
 
-    /// `is_repeat` marks a write of the value that is already there. Threads commonly all set one flag so.
     #[inline]
-    fn access(
-        &mut self,
-        range: Range<usize>,
-        by: Accessor,
-        write: usize,
-        is_repeat: bool,
-        ordering: &Ordering,
-    ) -> Result<()> {
-        if range.len() < 1 << self.cell_shift {
+    fn prepare(&mut self, kind: usize, size: usize) {
+        if size < 1 << self.cell_shift {
             self.split_cells();
         }
-        let cells = range.start >> self.cell_shift..range.end >> self.cell_shift;
-        let kind = write | if by.is_strong { STRONG } else { 0 };
-        let is_ordered = |record: &Record| ordering.precedes(record.thread.into(), record.time, by.thread.into());
-        for (other, history) in self.history.iter().enumerate() {
-            let conflicts = (kind | other) & WRITE != 0 && kind & other & STRONG == 0;
-            if history.is_empty() || !conflicts || (is_repeat && kind == other) {
-                continue;
-            }
-            if let Some(record) = history[cells.clone()].as_flattened().iter().find(|record| !is_ordered(record)) {
-                return Err(race(record, other, range.start));
-            }
+        if self.history[kind].is_empty() {
+            self.history[kind].resize(self.bytes.len().next_multiple_of(4) >> self.cell_shift, Default::default());
         }
-        let history = &mut self.history[kind];
-        if history.is_empty() {
-            history.resize(self.bytes.len().next_multiple_of(4) >> self.cell_shift, Default::default());
-        }
-        for records in &mut history[cells] {
-            let replaced = usize::from(!is_ordered(&records[0]));
-            records[replaced] = Record { time: ordering.now(), ptx_line: by.ptx_line, thread: by.thread };
-        }
-        Ok(())
     }
 
     #[cold]
@@ -141,4 +158,12 @@ fn race(&Record { ptx_line, thread, .. }: &Record, kind: usize, offset: usize) -
     let message =
         format!("races with {access} by thread {thread} on PTX line {ptx_line}, at offset {offset} of shared memory");
     Error::new(ErrorKind::Race, message)
+}
+
+#[cold]
+fn unwritten(offset: usize) -> Error {
+    Error::new(
+        ErrorKind::UnwrittenShared,
+        format!("is of shared memory that no thread has written, at offset {offset}"),
+    )
 }

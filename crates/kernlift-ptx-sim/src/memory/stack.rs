@@ -1,6 +1,6 @@
 //! One thread's local memory.
 
-use super::{Extent, JUNK, Space, find};
+use super::{Extent, JUNK, Space, nearest};
 use crate::error::Result;
 
 /// Objects have gaps between their addresses, but not between their bytes.
@@ -43,7 +43,8 @@ impl Stack {
 
     #[inline]
     pub fn bytes(&mut self, address: u64, size: usize) -> Result<&mut [u8]> {
-        let (index, range) = find(&self.extents, Space::Local, address, size)?;
+        let index = nearest(&self.extents, Space::Local, address)?;
+        let range = self.extents[index].range(Space::Local, address, size)?;
         Ok(&mut self.bytes[self.starts[index]..][range])
     }
 }

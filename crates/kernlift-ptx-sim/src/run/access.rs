@@ -5,29 +5,13 @@ use super::warp::Budget;
 use super::{Fault, LaneResult};
 use crate::error::{Error, ErrorKind, Result};
 use crate::lanes::{Mask, Row, WARP_SIZE, first_lane, lanes};
-use crate::memory::{Accessor, Extent, Space, Stack, foreign_address};
+use crate::memory::{
+    Extent, GlobalMemory, SharedAccess, SharedMemory, SharedView, Space, Stack, foreign_address, from_bytes, to_bytes,
+};
 use crate::program::{Access, Atomic, Register, Source, parameter_address};
 
-/// Up to 8 bytes.
-#[inline]
-pub(super) fn from_bytes(bytes: &[u8]) -> u64 {
-    match *bytes {
-        [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
-        [a, b, c, d, e, f, g, h] => u64::from_le_bytes([a, b, c, d, e, f, g, h]),
-        _ => bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)),
-    }
-}
-
-/// Fixed lengths spare a call to `memcpy`.
-#[inline]
-fn to_bytes(bytes: &mut [u8], value: u64) {
-    match bytes.len() {
-        1 => bytes[0] = value as u8,
-        2 => bytes.copy_from_slice(&(value as u16).to_le_bytes()),
-        4 => bytes.copy_from_slice(&(value as u32).to_le_bytes()),
-        _ => bytes.copy_from_slice(&value.to_le_bytes()),
-    }
-}
+const READ: &str = "a read";
+const WRITE: &str = "a write";
 
 /// One element that one lane accesses.
 #[derive(Clone, Copy)]
@@ -37,12 +21,18 @@ struct Place {
     address: u64,
     size: usize,
     lane: usize,
-    accessor: Accessor,
+    thread: usize,
+    is_strong: bool,
+    ptx_line: u32,
 }
 
 impl Place {
     fn element(self, index: usize) -> Self {
         Self { address: self.address + (index * self.size) as u64, ..self }
+    }
+
+    fn shared(self, writes: bool) -> SharedAccess {
+        SharedAccess { size: self.size, writes, is_strong: self.is_strong, ptx_line: self.ptx_line }
     }
 
     fn generic(self) -> u64 {
@@ -70,7 +60,20 @@ impl Interpreter<'_, '_, '_, '_> {
             }
             return Ok(());
         }
-        self.for_each_lane(access, &addresses, active, ptx_line, "a read", |this, place| {
+        if let Some((mut view, window)) = one_variable(self.context.shared, access, &addresses, active, false, ptx_line)
+        {
+            for (index, result) in results.iter().enumerate() {
+                let Some(result) = result else { continue };
+                let (row, shift) =
+                    (&mut self.registers[*result as usize], window.wrapping_sub((index * access.element_size) as u64));
+                for lane in lanes(active) {
+                    let value = view.read(addresses[lane].wrapping_sub(shift), self.warp * WARP_SIZE + lane);
+                    row[lane] = extend(value.map_err(|error| fault(lane, error, READ, access))?);
+                }
+            }
+            return Ok(());
+        }
+        self.for_each_lane(access, &addresses, active, ptx_line, READ, |this, place| {
             for (index, result) in results.iter().enumerate() {
                 if let Some(result) = result {
                     let value = this.read(place.element(index))?;
@@ -78,11 +81,7 @@ impl Interpreter<'_, '_, '_, '_> {
                 }
             }
             if access.order.is_strong {
-                this.context.shared.ordering.observe(
-                    place.accessor.thread.into(),
-                    place.generic(),
-                    access.order.acquires,
-                );
+                this.context.shared.ordering.observe(place.thread, place.generic(), access.order.acquires);
             }
             Ok(())
         })?;
@@ -104,18 +103,31 @@ impl Interpreter<'_, '_, '_, '_> {
             self.note_change();
             return Ok(());
         }
-        self.for_each_lane(access, &addresses, active, ptx_line, "a write", |this, place| {
+        if let Some((mut view, window)) = one_variable(self.context.shared, access, &addresses, active, true, ptx_line)
+        {
+            for (index, value) in values.iter().enumerate() {
+                let Some(value) = value else { continue };
+                let (row, shift) = (
+                    row(self.registers, &self.function.constants, *value),
+                    window.wrapping_sub((index * access.element_size) as u64),
+                );
+                for lane in lanes(active) {
+                    let written =
+                        view.write(addresses[lane].wrapping_sub(shift), self.warp * WARP_SIZE + lane, row[lane]);
+                    written.map_err(|error| fault(lane, error, WRITE, access))?;
+                }
+            }
+            self.note_change();
+            return Ok(());
+        }
+        self.for_each_lane(access, &addresses, active, ptx_line, WRITE, |this, place| {
             for (index, value) in values.iter().enumerate() {
                 if let Some(value) = value {
                     this.write(place.element(index), this.row(*value)[place.lane])?;
                 }
             }
             if access.order.is_strong {
-                this.context.shared.ordering.announce(
-                    place.accessor.thread.into(),
-                    place.generic(),
-                    access.order.releases,
-                );
+                this.context.shared.ordering.announce(place.thread, place.generic(), access.order.releases);
             }
             if place.space != Space::Local {
                 this.note_change();
@@ -130,7 +142,7 @@ impl Interpreter<'_, '_, '_, '_> {
             (self.addresses(access), access.size.div_ceil(8), u128::MAX >> (128 - 8 * access.size));
         self.budget.polls = self.budget.polls.saturating_sub(1);
         self.for_each_lane(access, &addresses, active, ptx_line, "an atomic update", |this, place| {
-            let Place { space, lane, accessor, .. } = place;
+            let Place { space, lane, thread, .. } = place;
             if !matches!(space, Space::Global | Space::Shared) {
                 return Err(Error::new(ErrorKind::WrongSpace, format!("is in {space} memory, which has no atomics")));
             }
@@ -138,10 +150,10 @@ impl Interpreter<'_, '_, '_, '_> {
             let operands = operands.map(|[low, high]| join(this.row(low)[lane], this.row(high)[lane]));
             let old = join(this.read(place)?, if words == 2 { this.read(place.element(1))? } else { 0 });
             let new = update(old, operands, space) & mask;
-            this.context.shared.ordering.observe(accessor.thread.into(), place.generic(), access.order.acquires);
+            this.context.shared.ordering.observe(thread, place.generic(), access.order.acquires);
             if !is_compare_and_swap || old == operands[0] {
                 (0..words).try_for_each(|index| this.write(place.element(index), (new >> (64 * index)) as u64))?;
-                this.context.shared.ordering.announce(accessor.thread.into(), place.generic(), access.order.releases);
+                this.context.shared.ordering.announce(thread, place.generic(), access.order.releases);
             }
             if new != old {
                 this.note_change();
@@ -175,23 +187,22 @@ impl Interpreter<'_, '_, '_, '_> {
         mut visit: impl FnMut(&mut Self, Place) -> Result<()>,
     ) -> LaneResult<()> {
         for lane in lanes(active) {
-            let accessor =
-                Accessor { thread: (self.warp * WARP_SIZE + lane) as u16, ptx_line, is_strong: access.order.is_strong };
+            let (size, thread, is_strong) = (access.element_size, self.warp * WARP_SIZE + lane, access.order.is_strong);
             resolve(access, addresses[lane])
                 .and_then(|(space, address)| {
-                    visit(self, Place { space, address, size: access.element_size, lane, accessor })
+                    visit(self, Place { space, address, size, lane, thread, is_strong, ptx_line })
                 })
-                .map_err(|error| Fault { lane, error: describe(error, action, access.size) })?;
+                .map_err(|error| fault(lane, error, action, access))?;
         }
         Ok(())
     }
 
     #[inline(always)]
     fn read(&mut self, place: Place) -> Result<u64> {
-        let Place { space, address, size, lane, accessor } = place;
+        let Place { space, address, size, lane, thread, .. } = place;
         Ok(from_bytes(match space {
             Space::Global | Space::Const => self.context.machine.memory.bytes(place.generic(), size)?,
-            Space::Shared => self.context.shared.read(address, size, accessor)?,
+            Space::Shared => return self.context.shared.open(address, place.shared(false))?.read(address, thread),
             Space::Local => self.stack(lane).bytes(address, size)?,
             Space::Param => {
                 let parameters = &self.context.machine.parameters;
@@ -202,13 +213,13 @@ impl Interpreter<'_, '_, '_, '_> {
     }
 
     #[inline(always)]
-    fn write(&mut self, Place { space, address, size, lane, accessor }: Place, value: u64) -> Result<()> {
+    fn write(&mut self, place: Place, value: u64) -> Result<()> {
+        let Place { space, address, size, lane, thread, .. } = place;
         let bytes = match space {
             Space::Global => self.context.machine.memory.bytes(address, size)?,
             Space::Local => self.stack(lane).bytes(address, size)?,
             Space::Shared => {
-                let is_same = |old: &[u8]| from_bytes(old) == value & u64::MAX >> (64 - 8 * size);
-                self.context.shared.write(address, size, accessor, is_same)?
+                return self.context.shared.open(address, place.shared(true))?.write(address, thread, value);
             }
             Space::Const | Space::Param => {
                 return Err(Error::new(ErrorKind::WrongSpace, format!("is to {space} memory, which is read-only")));
@@ -231,7 +242,7 @@ impl Interpreter<'_, '_, '_, '_> {
 /// allocation of global memory. Gives that allocation's address and bytes.
 #[inline]
 fn one_allocation<'m>(
-    memory: &'m mut crate::memory::GlobalMemory,
+    memory: &'m mut GlobalMemory,
     access: &Access,
     addresses: &Row,
     active: Mask,
@@ -243,10 +254,40 @@ fn one_allocation<'m>(
     {
         return None;
     }
-    let (Extent { address: start, size }, bytes) = memory.allocation(first).ok()?;
-    let (last, misalignment) = (size.checked_sub(access.size)? as u64, access.size as u64 - 1);
-    let fits = |lane: usize| addresses[lane].wrapping_sub(start) <= last && addresses[lane] & misalignment == 0;
-    lanes(active).all(fits).then_some((start, bytes))
+    let (extent, bytes) = memory.allocation(first).ok()?;
+    all_fit(extent, access, addresses, active).then_some((extent.address, bytes))
+}
+
+/// As [`one_allocation`], for a shared variable. Also gives what to subtract from the addresses if they are generic.
+#[inline]
+fn one_variable<'s>(
+    shared: &'s mut SharedMemory,
+    access: &Access,
+    addresses: &Row,
+    active: Mask,
+    writes: bool,
+    ptx_line: u32,
+) -> Option<(SharedView<'s>, u64)> {
+    let window = if access.space.is_none() { Space::Shared.window() } else { 0 };
+    let first = addresses[first_lane(active)].wrapping_sub(window);
+    if access.order.is_strong
+        || !matches!(access.space, None | Some(Space::Shared))
+        || !Space::Shared.addresses().contains(&first)
+    {
+        return None;
+    }
+    let view =
+        shared.open(first, SharedAccess { size: access.element_size, writes, is_strong: false, ptx_line }).ok()?;
+    all_fit(Extent { address: view.extent.address + window, ..view.extent }, access, addresses, active)
+        .then_some((view, window))
+}
+
+#[inline]
+fn all_fit(extent: Extent, access: &Access, addresses: &Row, active: Mask) -> bool {
+    let Some(last) = extent.size.checked_sub(access.size) else { return false };
+    let fits =
+        |address: u64| address.wrapping_sub(extent.address) <= last as u64 && address & (access.size as u64 - 1) == 0;
+    lanes(active).all(|lane| fits(addresses[lane]))
 }
 
 /// The space that an access reaches, and its address there.
@@ -272,6 +313,6 @@ fn misaligned(space: Space, address: u64) -> Error {
 }
 
 #[cold]
-fn describe(error: Error, action: &str, size: usize) -> Error {
-    error.during(format_args!("{action} of {size} {}", if size == 1 { "byte" } else { "bytes" }))
+fn fault(lane: usize, error: Error, action: &str, &Access { size, .. }: &Access) -> Fault {
+    Fault { lane, error: error.during(format_args!("{action} of {size} {}", if size == 1 { "byte" } else { "bytes" })) }
 }

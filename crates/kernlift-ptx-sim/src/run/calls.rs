@@ -4,7 +4,7 @@ use super::warp::{Group, State, Warp};
 use super::{Fault, LaneResult, Machine};
 use crate::error::ErrorKind;
 use crate::lanes::{Mask, Row, WARP_SIZE, copy, first_lane, lanes};
-use crate::memory::{FUNCTION_BASE, FUNCTION_STRIDE, JUNK_WORD, Stack};
+use crate::memory::{FUNCTION_BASE, FUNCTION_STRIDE, JUNK_WORD, Stack, from_bytes};
 use crate::program::{CALL_STACK_BYTES, Call, Callee, Control, Operation, Program, Signature};
 
 /// The host's memory for the registers of one chain of calls, in rows: 512 MiB.
@@ -47,7 +47,7 @@ impl Warp {
         let parameters = machine.entry.parameters.iter();
         let words = parameters.flat_map(|parameter| machine.parameters[parameter.offset..][..parameter.size].chunks(8));
         for (register, bytes) in frame.registers.iter_mut().zip(words) {
-            *register = [super::access::from_bytes(bytes); WARP_SIZE];
+            *register = [from_bytes(bytes); WARP_SIZE];
         }
         self.frames.push(frame);
         self.allocate_locals(0, machine)

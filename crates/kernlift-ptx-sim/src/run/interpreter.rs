@@ -4,7 +4,7 @@ use super::calls::allocate_local;
 use super::warp::{Budget, Context, Group, Warp};
 use super::{Fault, LaneResult};
 
-use crate::lanes::{Mask, Row, WARP_SIZE, copy, first_lane, lanes, select};
+use crate::lanes::{Lanewise, Mask, Row, WARP_SIZE, copy, first_lane, lanes, select};
 use crate::memory::Stack;
 use crate::program::{Control, Function, Guard, Operation, Register, Source, Special};
 
@@ -73,9 +73,8 @@ impl<'i, 'c, 'm, 's> Interpreter<'i, 'c, 'm, 's> {
             let mut next = group.pc + 1;
             match &instruction.operation {
                 _ if active == 0 => {}
-                Operation::Compute { result, operands: [a, b, c, d], function } => {
-                    function(&mut scratch, &[self.row(*a), self.row(*b), self.row(*c), self.row(*d)], active);
-                    copy(&mut self.registers[*result as usize], &scratch, active);
+                Operation::Compute { result, operands, function } => {
+                    self.compute(*result, operands, function, active, &mut scratch)
                 }
                 &Operation::Branch(target) if !self.budget.spend_branch() => return Ok((active, Pause::Rest(target))),
                 &Operation::Branch(target) if active != all => return Ok((active, Pause::Jump(target))),
@@ -88,6 +87,29 @@ impl<'i, 'c, 'm, 's> Interpreter<'i, 'c, 'm, 's> {
             }
             group.pc = next;
         }
+    }
+
+    #[inline(always)]
+    fn compute(
+        &mut self,
+        result: Register,
+        operands: &[Source; 4],
+        function: &Lanewise,
+        active: Mask,
+        scratch: &mut Row,
+    ) {
+        let (below, rest) = self.registers.split_at_mut(result as usize);
+        let (target, above) = rest.split_first_mut().expect("the frame has every register");
+        if operands.contains(&Source::Register(result)) {
+            copy(scratch, target, active);
+        }
+        let operand = |index: usize| match operands[index] {
+            Source::Constant(index) => &self.function.constants[index as usize],
+            Source::Register(index) if index < result => &below[index as usize],
+            Source::Register(index) if index > result => &above[(index - result - 1) as usize],
+            Source::Register(_) => &*scratch,
+        };
+        function(target, &[operand(0), operand(1), operand(2), operand(3)], active);
     }
 
     #[inline]
