@@ -112,13 +112,14 @@ impl SharedView<'_> {
     fn record(&mut self, range: Range<usize>, thread: usize, rivals: u32) -> Result<()> {
         let (Variable { history, cell_shift, .. }, ordering) = (&mut *self.variable, self.ordering);
         let is_ordered = |record: &Record| ordering.precedes(record.thread.into(), record.time, thread);
-        for cell in range.start >> *cell_shift..range.end >> *cell_shift {
-            for rival in lanes(rivals) {
-                if let Some(record) = history[rival][cell].iter().find(|record| !is_ordered(record)) {
-                    return Err(race(record, rival, range.start));
-                }
+        let cells = range.start >> *cell_shift..range.end >> *cell_shift;
+        for rival in lanes(rivals) {
+            if let Some(record) = history[rival][cells.clone()].as_flattened().iter().find(|record| !is_ordered(record))
+            {
+                return Err(race(record, rival, range.start));
             }
-            let records = &mut history[self.kind][cell];
+        }
+        for records in &mut history[self.kind][cells] {
             let replaced = usize::from(!is_ordered(&records[0]));
             records[replaced] = Record { time: ordering.now(), ptx_line: self.access.ptx_line, thread: thread as u16 };
         }
