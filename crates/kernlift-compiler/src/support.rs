@@ -32,7 +32,8 @@ pub fn defines(symbol: &str) -> bool {
     static SYMBOLS: OnceLock<BTreeSet<String>> = OnceLock::new();
     let symbols = || {
         let routines = read(&Session::start()).expect("the embedded bitcode is readable");
-        let exported = routines.globals().into_iter().filter(|routine| !routine.is_declaration() && !routine.is_local());
+        let exported =
+            routines.globals().into_iter().filter(|routine| !routine.is_declaration() && !routine.is_local());
         exported.map(|routine| routine.name()).collect()
     };
     symbol.starts_with(PREFIX) && SYMBOLS.get_or_init(symbols).contains(symbol)

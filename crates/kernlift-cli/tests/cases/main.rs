@@ -16,7 +16,8 @@ use native::{Native, Outcome};
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/cases");
 
 fn main() {
-    let mut paths: Vec<_> = fs::read_dir(Path::new(CASES).canonicalize().unwrap()).unwrap().map(|file| file.unwrap().path()).collect();
+    let mut paths: Vec<_> =
+        fs::read_dir(Path::new(CASES).canonicalize().unwrap()).unwrap().map(|file| file.unwrap().path()).collect();
     paths.retain(|path| !path.ends_with("README.md"));
     paths.sort();
     let trial = |path: &std::path::PathBuf| {
@@ -81,7 +82,8 @@ fn load_everywhere(build: &str, path: &Path, vector_width: Option<u32>, folder: 
     let program = Program::lift(&sources, &[EntryRequest::Map("kernel".into())], &options);
     let program = program.unwrap_or_else(|error| panic!("{build}:\n{error}"));
 
-    let devices = Device::list().into_iter().filter(|info| vector_width.is_none() || matches!(info.target, Target::Cpu(_)));
+    let devices =
+        Device::list().into_iter().filter(|info| vector_width.is_none() || matches!(info.target, Target::Cpu(_)));
     let load = |info: kernlift::DeviceInfo| {
         let name = format!("{build} on {}", info.name);
         let bundle = program.bundle(&[info.target]).unwrap_or_else(|error| panic!("{name}:\n{error}"));
@@ -89,7 +91,8 @@ fn load_everywhere(build: &str, path: &Path, vector_width: Option<u32>, folder: 
             let (ptx, file) = (bundle.standalone_ptx(&bundle.code[0]), folder.join("kernel.ptx"));
             fs::write(&file, &ptx).unwrap();
             assert!(!fs::read_to_string(&file).unwrap().contains(".extern"), "{name}: the PTX does not stand alone");
-            kernlift_test_tools::ptxas(&file, &info.target.to_string()).unwrap_or_else(|error| panic!("{name}:\n{error}"));
+            kernlift_test_tools::ptxas(&file, &info.target.to_string())
+                .unwrap_or_else(|error| panic!("{name}:\n{error}"));
         }
         let device = Device::open(&info.name).unwrap();
         // SAFETY: the bundle was just built from one of our cases.

@@ -58,7 +58,8 @@ impl Native {
         let words = [&[0], input, &vec![0; ITEMS * case.words]].concat();
         fs::write(&memory, words.into_iter().flat_map(u64::to_ne_bytes).collect::<Vec<_>>()).unwrap();
         let process = Command::new(&*DRIVER).arg(&self.0).arg(&memory).env("RUST_BACKTRACE", "0").output().unwrap();
-        let words: Vec<_> = fs::read(&memory).unwrap().as_chunks().0.iter().map(|&word| u64::from_ne_bytes(word)).collect();
+        let words: Vec<_> =
+            fs::read(&memory).unwrap().as_chunks().0.iter().map(|&word| u64::from_ne_bytes(word)).collect();
         Outcome {
             output: words[1 + ITEMS..].to_vec(),
             failed_item: Some(words[0]).filter(|&item| item < ITEMS as u64),

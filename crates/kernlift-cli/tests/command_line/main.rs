@@ -5,6 +5,7 @@ mod building;
 #[path = "../../../kernlift/tests/runtime/fixture.rs"]
 mod fixture;
 mod outputs;
+mod passes;
 mod running;
 
 use std::fs;

@@ -7,20 +7,14 @@ use crate::builtins::SHARED_SECTION;
 
 const C_CONVENTION: u32 = 0;
 
-const HOST_ATTRIBUTES: [&str; 9] = [
-    "uwtable",
-    "nonlazybind",
-    "ssp",
-    "sspstrong",
-    "sspreq",
-    "safestack",
-    "shadowcallstack",
-    "nocf_check",
-    "noredzone",
-];
+const HOST_ATTRIBUTES: [&str; 9] =
+    ["uwtable", "nonlazybind", "ssp", "sspstrong", "sspreq", "safestack", "shadowcallstack", "nocf_check", "noredzone"];
 
 /// Every other attribute in quotes names the host's processor, its stack or a looser kind of arithmetic.
 const KEPT_STRING_ATTRIBUTES: [&str; 4] = ["alloc-", "kernlift", "no-builtins", "nvvm."];
+
+/// Each C++ `type_info` points to one of these. Only `catch` and `dynamic_cast` follow that, and both are refused.
+const TYPE_INFO_VTABLES: &str = "_ZTVN10__cxxabiv1";
 
 /// Hints, which change no result.
 const IDLE_INTRINSICS: [&str; 2] = ["llvm.prefetch", "llvm.x86.sse2.pause"];
@@ -30,6 +24,8 @@ pub fn run(module: &Module) {
     for global in module.globals() {
         if let Some(target) = global.aliasee() {
             global.replace_uses_with(target);
+        } else if global.is_declaration() && global.name().starts_with(TYPE_INFO_VTABLES) {
+            global.replace_uses_with(global.ty().zero());
         } else if !["", SHARED_SECTION, "llvm.metadata"].contains(&global.section().as_str()) {
             global.set_section("");
         }

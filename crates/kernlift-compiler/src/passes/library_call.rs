@@ -13,7 +13,14 @@ pub enum Access {
 }
 
 /// Calls the support's routine for the C function `name`.
-pub fn call_routine(module: &Module, builder: &Builder, name: &str, result: Type, args: &[Value], access: Access) -> Value {
+pub fn call_routine(
+    module: &Module,
+    builder: &Builder,
+    name: &str,
+    result: Type,
+    args: &[Value],
+    access: Access,
+) -> Value {
     let signature = result.function(&args.iter().map(|arg| arg.ty()).collect::<Vec<_>>());
     let routine = module.declare(&format!("{}{name}", support::PREFIX), signature);
     routine.attributes().set(&["nounwind", "willreturn", "nosync", "nofree"]);
@@ -40,9 +47,8 @@ pub fn signature(letters: &str, float: Type) -> Type {
 
 /// Puts what `expand` builds in place of each use of `function` that has the type `signature`.
 pub fn replace(module: &Module, function: Function, signature: Type, expand: impl Fn(&Builder, &[Value]) -> Value) {
-    let fits = |call: Inst| {
-        call.ty() == signature.result() && call.args().iter().map(|arg| arg.ty()).eq(signature.params())
-    };
+    let fits =
+        |call: Inst| call.ty() == signature.result() && call.args().iter().map(|arg| arg.ty()).eq(signature.params());
     if function.calls().into_iter().all(fits) {
         for call in only_calls(module, function, signature) {
             let result = expand(&Builder::before(call), &call.args());
@@ -78,12 +84,15 @@ pub fn by_lanes(builder: &Builder, ty: Type, args: &[Value], scalar: impl Fn(&[V
     let is_struct = ty.kind() == TypeKind::Struct;
     let types = if is_struct { ty.fields() } else { vec![ty] };
     let results = match types[0].kind() {
-        TypeKind::Vector(_, lanes) => (0..lanes).fold(types.iter().map(|ty| ty.poison()).collect(), |all: Vec<_>, lane| {
-            let lane = builder.context().int(32).const_int(lane.into());
-            let pick = |&arg: &Value| if arg.ty() == arg.ty().scalar() { arg } else { builder.extract_element(arg, lane) };
-            let values = scalar(&args.iter().map(pick).collect::<Vec<_>>());
-            all.into_iter().zip(values).map(|(vector, value)| builder.insert_element(vector, value, lane)).collect()
-        }),
+        TypeKind::Vector(_, lanes) => {
+            (0..lanes).fold(types.iter().map(|ty| ty.poison()).collect(), |all: Vec<_>, lane| {
+                let lane = builder.context().int(32).const_int(lane.into());
+                let pick =
+                    |&arg: &Value| if arg.ty() == arg.ty().scalar() { arg } else { builder.extract_element(arg, lane) };
+                let values = scalar(&args.iter().map(pick).collect::<Vec<_>>());
+                all.into_iter().zip(values).map(|(vector, value)| builder.insert_element(vector, value, lane)).collect()
+            })
+        }
         _ => scalar(args),
     };
     let insert = |all, (&result, at)| builder.insert_value(all, result, at);

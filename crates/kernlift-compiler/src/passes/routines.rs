@@ -60,7 +60,9 @@ pub fn run(module: &Module) {
 
 /// Also binds the form of `_FORTIFY_SOURCE`, which takes the destination's size last.
 fn bind(module: &Module, name: &str, letters: &str, expand: impl Fn(&Builder, &[Value]) -> Value) {
-    for (symbol, all_letters) in [(name.to_owned(), letters.to_owned()), (format!("__{name}_chk"), format!("{letters}l"))] {
+    for (symbol, all_letters) in
+        [(name.to_owned(), letters.to_owned()), (format!("__{name}_chk"), format!("{letters}l"))]
+    {
         if let Some(function) = module.function(&symbol).filter(|function| function.is_declaration()) {
             let signature = signature(&all_letters, module.context().float());
             replace(module, function, signature, |builder, args| expand(builder, &args[..letters.len() - 1]));

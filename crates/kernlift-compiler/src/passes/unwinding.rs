@@ -12,7 +12,8 @@ pub fn run(module: &Module) -> Result<()> {
         let all = invokes(function);
         if !all.is_empty() {
             let returning = blocks_that_return(function);
-            let (catching, cleaning): (Vec<_>, Vec<_>) = all.iter().partition(|&&invoke| returning.contains(&pad(invoke)));
+            let (catching, cleaning): (Vec<_>, Vec<_>) =
+                all.iter().partition(|&&invoke| returning.contains(&pad(invoke)));
             cleaning.into_iter().for_each(make_call);
             module.run_passes_on(function, "unreachableblockelim")?;
             if !catching.is_empty() {

@@ -20,9 +20,12 @@ pub fn code(target: Target, identity: u32) -> Code {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("kernels.c"), include_str!("kernels.c")).unwrap();
     let (flags, lanes) = match target {
-        Target::Nvidia(_) => {
-            (format!("--target=nvptx64 -march={target} --cuda-feature=+ptx78 -S -gline-directives-only -fno-dwarf-directory-asm"), 1)
-        }
+        Target::Nvidia(_) => (
+            format!(
+                "--target=nvptx64 -march={target} --cuda-feature=+ptx78 -S -gline-directives-only -fno-dwarf-directory-asm"
+            ),
+            1,
+        ),
         Target::Cpu(_) => ("-shared -fPIC -nostdlib".into(), CPU_LANES),
     };
     let flags = format!("{flags} -O1 -DLANES={lanes} -DIDENTITY={identity} kernels.c -o code");

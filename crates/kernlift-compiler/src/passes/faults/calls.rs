@@ -3,11 +3,13 @@
 use kernlift_bundle::{Format, ValueKind};
 use kernlift_llvm::{Builder, Inst, Module, Opcode, TypeKind, Value};
 
-use crate::passes::constants::Constant;
 use super::draft::{Draft, Drafts, Part, Place};
-use super::languages::{ALLOCATE_EXCEPTION, At, Ending, Printer, Says, TEXT_CONSTRUCTORS, THROW, TYPE_INFO, is_console};
+use super::languages::{
+    ALLOCATE_EXCEPTION, At, Ending, Printer, Says, TEXT_CONSTRUCTORS, THROW, TYPE_INFO, is_console,
+};
 use super::printf;
 use crate::names;
+use crate::passes::constants::Constant;
 use crate::passes::library_call::only_calls;
 
 pub fn draft_all(module: &Module, drafts: &mut Drafts) {
@@ -80,7 +82,10 @@ pub fn take_printed(marker: Inst) -> Option<Vec<Part>> {
 
 fn printer(call: Inst) -> Option<&'static Printer> {
     let printer = Printer::of(&call.called_function()?.name())?;
-    printer.stream.is_none_or(|at| call.args().get(at).is_some_and(|&stream| is_console_stream(stream))).then_some(printer)
+    printer
+        .stream
+        .is_none_or(|at| call.args().get(at).is_some_and(|&stream| is_console_stream(stream)))
+        .then_some(printer)
 }
 
 fn is_console_stream(stream: Value) -> bool {
@@ -96,7 +101,9 @@ fn place(call: Inst, at: At) -> Place {
     let args = call.args();
     let place = match at {
         At::Call => None,
-        At::FileAndLine(file, line) => args.get(file).zip(args.get(line)).map(|(&file, &line)| Place::FileAndLine(file, line)),
+        At::FileAndLine(file, line) => {
+            args.get(file).zip(args.get(line)).map(|(&file, &line)| Place::FileAndLine(file, line))
+        }
         At::TrackedCaller => args.last().filter(|location| location.ty().is_pointer()).copied().map(Place::Tracked),
     };
     place.unwrap_or(Place::Call)

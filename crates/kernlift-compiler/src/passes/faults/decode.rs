@@ -3,9 +3,9 @@
 use kernlift_bundle::{Format, Location, ValueKind};
 use kernlift_llvm::{Builder, Inst, Layout, Module, Value};
 
-use crate::passes::constants::Constant;
 use super::draft::{Draft, Part, Place};
 use super::{calls, printf, rust_format, rust_formatter, site};
+use crate::passes::constants::Constant;
 
 /// Goes one level deeper, with new loads before `marker`. `None` if there was nothing to do.
 pub fn step(module: &Module, marker: Inst, mut draft: Draft) -> Option<Draft> {
@@ -57,8 +57,11 @@ fn part(layout: Layout, builder: &Builder, part: &Part) -> Option<Vec<Part>> {
         Part::Arguments { template, arguments } => rust_format::decode(layout, builder, template, arguments),
         Part::Formatted { format, value, formatter, counts: [width, precision] } => {
             let count = |count: Option<Value>| count?.as_uint()?.try_into().ok();
-            let format =
-                Format { width: format.width.or(count(width)), precision: format.precision.or(count(precision)), ..format };
+            let format = Format {
+                width: format.width.or(count(width)),
+                precision: format.precision.or(count(precision)),
+                ..format
+            };
             Some(rust_formatter::decode(builder, formatter.as_function()?, format, value))
         }
     }

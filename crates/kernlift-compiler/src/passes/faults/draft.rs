@@ -14,17 +14,36 @@ pub enum Part {
     Literal(String),
     /// A number, a `bool` or a `char`.
     Scalar(ValueKind, Format, Value),
-    Text { format: Format, start: Value, length: Value },
+    Text {
+        format: Format,
+        start: Value,
+        length: Value,
+    },
     /// It ends at a NUL, or after `limit` bytes.
-    CString { format: Format, start: Value, limit: Value },
+    CString {
+        format: Format,
+        start: Value,
+        limit: Value,
+    },
     /// The format, then its values.
     Printf(Vec<Value>),
     /// Rust's `fmt::Arguments`.
-    Arguments { template: Value, arguments: Value },
+    Arguments {
+        template: Value,
+        arguments: Value,
+    },
     /// One of Rust's placeholders. `counts` are its width and precision, where arguments give them.
-    Formatted { format: Format, value: Value, formatter: Value, counts: [Option<Value>; 2] },
+    Formatted {
+        format: Format,
+        value: Value,
+        formatter: Value,
+        counts: [Option<Value>; 2],
+    },
     /// What `panic_any` was given, if it has the shape of a `&str`.
-    Payload { start: Value, length: Value },
+    Payload {
+        start: Value,
+        length: Value,
+    },
 }
 
 #[derive(Clone)]
@@ -50,11 +69,6 @@ impl Part {
         Self::Literal(text.into())
     }
 
-    /// Whether nothing of it can be recorded until one of its values is a constant.
-    pub fn needs_constant(&self) -> bool {
-        matches!(self, Self::Printf(_) | Self::Arguments { .. } | Self::Formatted { .. } | Self::Payload { .. })
-    }
-
     fn values(&mut self) -> Vec<&mut Value> {
         match self {
             Self::Literal(_) => Vec::new(),
@@ -72,8 +86,11 @@ impl Part {
 }
 
 impl Draft {
-    pub fn parts(&self) -> impl Iterator<Item = &Part> {
-        self.printed.iter().chain(&self.message)
+    /// Whether a part cannot be recorded until one of its values is a constant.
+    pub fn needs_constant(&self) -> bool {
+        self.printed.iter().chain(&self.message).any(|part| {
+            matches!(part, Part::Printf(_) | Part::Arguments { .. } | Part::Formatted { .. } | Part::Payload { .. })
+        })
     }
 
     fn values(&mut self) -> Vec<&mut Value> {

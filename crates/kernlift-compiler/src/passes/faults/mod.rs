@@ -10,6 +10,7 @@ mod record;
 mod rust_format;
 mod rust_formatter;
 mod site;
+mod unmerge;
 mod visible_stores;
 
 use indexmap::IndexSet;
@@ -22,11 +23,14 @@ pub use languages::UNKNOWN_FUNCTION;
 use languages::{ARGUMENT_BUILDERS, Ending, Printer, name_in_tables};
 
 /// Forwards stores to loads and folds branches, twice, since each makes room for the other.
-const SIMPLIFY: &str = "sroa,instsimplify,simplifycfg,sroa,early-cse,simplifycfg,instsimplify";
+const SIMPLIFY: &str = "sroa,sccp,instsimplify,simplifycfg,sroa,early-cse,simplifycfg,instsimplify";
 
 /// How many levels of helpers are inlined to learn a message or a line, and how many instructions each may have.
 const INLINING_DEPTH: usize = 8;
 const INLINING_SIZE: usize = 300;
+
+/// Parting one merged fault can uncover more, so there is a limit.
+const UNMERGINGS: usize = 256;
 
 /// Whether the linker must leave out this definition, because the pass replaces its uses.
 pub fn is_cut(symbol: &str) -> bool {
@@ -76,6 +80,7 @@ pub fn run(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {
 
 fn decode_all(module: &Module, drafts: &mut Drafts) -> Result<()> {
     let mut changed: IndexSet<_> = drafts.markers().into_iter().map(Inst::function).collect();
+    let mut unmergings = 0;
     while !changed.is_empty() {
         for &function in &changed {
             module.run_passes_on(function, SIMPLIFY)?;
@@ -86,6 +91,9 @@ fn decode_all(module: &Module, drafts: &mut Drafts) -> Result<()> {
         for (function, marker) in markers {
             if let Some(draft) = decode::step(module, marker, drafts.read(marker)) {
                 drafts.replace(marker, draft);
+                changed.insert(function);
+            } else if unmergings < UNMERGINGS && drafts.read(marker).needs_constant() && unmerge::run(marker) {
+                unmergings += 1;
                 changed.insert(function);
             }
         }
@@ -98,7 +106,7 @@ fn gains_by_inlining(drafts: &Drafts, marker: Inst) -> bool {
     let (function, draft) = (marker.function(), drafts.read(marker));
     let is_helper = !function.returns();
     let lacks_line = matches!(draft.place, draft::Place::Call) && site::is_in_library(marker);
-    let lacks_something = lacks_line || draft.parts().any(draft::Part::needs_constant);
+    let lacks_something = lacks_line || draft.needs_constant();
     let gains = match is_helper {
         true => lacks_something || function.blocks().len() == 1,
         false => lacks_something && !function.attributes().has("noinline"),

@@ -30,7 +30,10 @@ pub fn decode(builder: &Builder, mut template: &str, mut values: &[Value]) -> Ve
 fn conversion(builder: &Builder, template: &mut &str, values: &mut &[Value]) -> Option<Part> {
     let long = builder.context().int(64);
     let mut count = |template: &mut &str| match take(template, "*0123456789") {
-        "*" => values.split_off_first().filter(|count| count.ty().int_bits().is_some()).map(|&count| builder.resize(count, long, true)),
+        "*" => values
+            .split_off_first()
+            .filter(|count| count.ty().int_bits().is_some())
+            .map(|&count| builder.resize(count, long, true)),
         digits => digits.parse().ok().map(|count| long.const_int(count)),
     };
     let flags = take(template, "-+ #0'");
@@ -70,14 +73,17 @@ fn conversion(builder: &Builder, template: &mut &str, values: &mut &[Value]) -> 
                 "h" => 16,
                 _ => bits as u8,
             };
-            let kind = if matches!(letter, 'd' | 'i') { ValueKind::Signed { bits } } else { ValueKind::Unsigned { bits } };
+            let kind =
+                if matches!(letter, 'd' | 'i') { ValueKind::Signed { bits } } else { ValueKind::Unsigned { bits } };
             // An integer's precision is its least number of digits.
             let digits = known(precision).filter(|_| width.is_none());
             Part::Scalar(kind, digits.map_or(format, |_| Format { width: digits, zero_pad: true, ..format }), value)
         }
-        ('f' | 'F' | 'e' | 'E', TypeKind::Double) => {
-            Part::Scalar(ValueKind::F64, Format { precision: known(precision).or(Some(DEFAULT_PRECISION)), ..format }, value)
-        }
+        ('f' | 'F' | 'e' | 'E', TypeKind::Double) => Part::Scalar(
+            ValueKind::F64,
+            Format { precision: known(precision).or(Some(DEFAULT_PRECISION)), ..format },
+            value,
+        ),
         ('g' | 'G' | 'a' | 'A', TypeKind::Double) => Part::Scalar(ValueKind::F64, format, value),
         ('c', TypeKind::Int(_)) => character(builder, format, value),
         ('s', TypeKind::Pointer { .. }) if size.is_empty() => {

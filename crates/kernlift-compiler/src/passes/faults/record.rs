@@ -61,7 +61,7 @@ pub fn call(module: &Module, builder: &Builder, site: usize, recorded: &[Recorde
 
 fn define(module: &Module, function: Function, recorded: &[Recorded]) {
     function.set_linkage(Linkage::LLVMInternalLinkage);
-    function.attributes().set(&["cold", "noinline", "noreturn"]);
+    function.attributes().set(&["cold", "minsize", "noinline", "noreturn", "optsize"]);
     let [entry, trap, claim, lock, locked, write, unlock, stop] =
         ["entry", "trap", "claim", "lock", "locked", "write", "unlock", "stop"].map(|name| function.add_block(name));
     let builder = Builder::at_end(entry);
@@ -157,7 +157,11 @@ impl Writer<'_> {
 
         builder.move_to_end(read);
         let value = *builder.load(byte, builder.index(byte, start, &[*copied]));
-        if ends_at_nul { builder.branch(builder.is_nonzero(value), copy, done) } else { builder.jump(copy) };
+        if ends_at_nul {
+            builder.branch(builder.is_nonzero(value), copy, done)
+        } else {
+            builder.jump(copy)
+        };
 
         builder.move_to_end(copy);
         builder.store(value, builder.index(byte, text, &[*copied]));

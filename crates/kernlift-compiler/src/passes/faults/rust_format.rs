@@ -3,8 +3,8 @@
 use kernlift_bundle::{Align, Format, Location, Style};
 use kernlift_llvm::{Builder, Layout, Opcode, Value};
 
-use crate::passes::constants::Constant;
 use super::draft::Part;
+use crate::passes::constants::Constant;
 
 /// The second word of a slice, a `&dyn`, `Arguments` or an argument.
 pub const SECOND_WORD: i64 = 8;
@@ -23,14 +23,20 @@ pub fn location(location: Constant) -> Option<Location> {
     let bytes = location.bytes();
     let mut fields = bytes.get(SECOND_WORD as usize..)?;
     let file = location.pointee()?.text(u64::from_le_bytes(take(&mut fields)?))?;
-    Some(Location::Fixed { file, line: u32::from_le_bytes(take(&mut fields)?), column: u32::from_le_bytes(take(&mut fields)?) })
+    Some(Location::Fixed {
+        file,
+        line: u32::from_le_bytes(take(&mut fields)?),
+        column: u32::from_le_bytes(take(&mut fields)?),
+    })
 }
 
 /// `arguments` is either a pointer to an array, or twice the length of a plain `template` plus one.
 pub fn decode(layout: Layout, builder: &Builder, template: Value, arguments: Value) -> Option<Vec<Part>> {
     if arguments.operation() == Some(Opcode::LLVMIntToPtr) {
         let word = arguments.operand(0);
-        let is_odd = word.as_uint().or_else(|| (word.operation()? == Opcode::LLVMOr).then(|| word.operand(1).as_uint())?)? & 1 == 1;
+        let is_odd =
+            word.as_uint().or_else(|| (word.operation()? == Opcode::LLVMOr).then(|| word.operand(1).as_uint())?)? & 1
+                == 1;
         if is_odd {
             let length = builder.binary(Opcode::LLVMLShr, word, word.ty().const_int(1));
             return Some(vec![Part::Text { format: Format::default(), start: template, length }]);
@@ -71,7 +77,9 @@ fn placeholder(builder: &Builder, code: u8, template: &mut &[u8], arguments: Val
     *next = number + 1;
 
     let context = builder.context();
-    let load = |ty, number: u16, offset| *builder.load(ty, builder.offset(arguments, i64::from(number) * ARGUMENT_BYTES + offset));
+    let load = |ty, number: u16, offset| {
+        *builder.load(ty, builder.offset(arguments, i64::from(number) * ARGUMENT_BYTES + offset))
+    };
     let count = |bit, number| has(bit).then(|| load(context.int(16), number, SECOND_WORD));
     let mut format = flags.map_or_else(Format::default, |flags| format_of(flags, width, precision));
     format.width.take_if(|_| has(4));
@@ -89,7 +97,11 @@ fn format_of(flags: u32, width: u16, precision: u16) -> Format {
     const FILL: u32 = (1 << 21) - 1;
     let has = |bit: u32| flags >> bit & 1 == 1;
     Format {
-        style: [(25, Style::LowerHex), (26, Style::UpperHex)].into_iter().find(|&(bit, _)| has(bit)).unwrap_or_default().1,
+        style: [(25, Style::LowerHex), (26, Style::UpperHex)]
+            .into_iter()
+            .find(|&(bit, _)| has(bit))
+            .unwrap_or_default()
+            .1,
         fill: char::from_u32(flags & FILL).filter(|&fill| fill != ' '),
         align: [Align::Left, Align::Right, Align::Center].get(flags as usize >> 29 & 3).copied(),
         plus: has(21),

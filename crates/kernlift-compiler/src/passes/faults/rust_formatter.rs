@@ -131,7 +131,8 @@ fn described_argument(function: Function) -> Option<String> {
 /// The type of the formatter to which that of `&T` passes what it loads.
 fn delegate(function: Function) -> Option<String> {
     let reference = function.params().first().copied();
-    let mut calls = function.insts().into_iter().filter(|inst| inst.called_function().is_some_and(|it| !it.is_intrinsic()));
+    let mut calls =
+        function.insts().into_iter().filter(|inst| inst.called_function().is_some_and(|it| !it.is_intrinsic()));
     let call = calls.next()?;
     let load = call.args().first()?.as_inst().filter(|inst| inst.is(Opcode::LLVMLoad))?;
     let inner = call.called_function().filter(|_| Some(load.operand(0)) == reference)?;

@@ -29,7 +29,8 @@ pub fn finish_all(module: &Module, drafts: &Drafts, sites: &mut Vec<FaultSite>) 
 }
 
 pub fn is_library_file(path: &str) -> bool {
-    LIBRARY_ROOTS.iter().any(|root| path.starts_with(root)) || LIBRARY_FOLDERS.iter().any(|folder| path.contains(folder))
+    LIBRARY_ROOTS.iter().any(|root| path.starts_with(root))
+        || LIBRARY_FOLDERS.iter().any(|folder| path.contains(folder))
 }
 
 /// Whether debug info puts `inst` only in the standard library, whatever it was inlined through.
@@ -38,7 +39,8 @@ pub fn is_in_library(inst: Inst) -> bool {
 }
 
 fn users_line(inst: Inst) -> Option<DebugLoc> {
-    let is_users = |(folder, name): (String, String)| !is_library_file(&Path::new(&folder).join(name).to_string_lossy());
+    let is_users =
+        |(folder, name): (String, String)| !is_library_file(&Path::new(&folder).join(name).to_string_lossy());
     std::iter::successors(inst.location(), |location| location.inlined_at())
         .find(|location| location.line() != 0 && location.file().is_some_and(is_users))
 }
@@ -85,7 +87,9 @@ impl Site<'_> {
             Part::Text { format, start, length } => {
                 self.value(ValueKind::Text, format, [Recorded::Text(start, self.builder.resize(length, long, false))]);
             }
-            Part::CString { format, start, limit } => self.value(ValueKind::Text, format, [Recorded::CString(start, limit)]),
+            Part::CString { format, start, limit } => {
+                self.value(ValueKind::Text, format, [Recorded::CString(start, limit)])
+            }
             // The rest could not be decoded.
             Part::Printf(values) => self.add(super::printf::c_string(Format::default(), values[0])),
             Part::Arguments { template, arguments } => self.add(self.plain_text_of(template, arguments)),

@@ -25,7 +25,8 @@ pub fn run(module: &Module) -> Result<()> {
             module.run_passes_on(function, "sroa")?;
         }
         for at in at_risk.into_iter().filter(|&at| !is_only_read(function.params()[at], &mut HashSet::new())) {
-            for attributes in function.calls().into_iter().map(|call| call.attributes()).chain([function.attributes()]) {
+            for attributes in function.calls().into_iter().map(|call| call.attributes()).chain([function.attributes()])
+            {
                 attributes.remove(Place::Param(at), &["noalias"]);
             }
         }

@@ -17,7 +17,8 @@ const STEP: i64 = 16;
 
 /// Returns whether there was anything to do.
 pub fn run(module: &Module) -> Result<bool> {
-    let indirect_calls = || instructions(module).into_iter().filter(|&it| is_indirect_call(it) && it.is(Opcode::LLVMCall));
+    let indirect_calls =
+        || instructions(module).into_iter().filter(|&it| is_indirect_call(it) && it.is(Opcode::LLVMCall));
     if indirect_calls().next().is_none() && !module.functions().into_iter().any(is_value) {
         return Ok(false);
     }
@@ -28,7 +29,8 @@ pub fn run(module: &Module) -> Result<bool> {
     let origins = Origins::new(module);
     let plan = |call: Inst| {
         let possible = origins.callees(call)?;
-        let fits = |function: &&Function| function.signature() == call.called_signature() && possible.allows(**function);
+        let fits =
+            |function: &&Function| function.signature() == call.called_signature() && possible.allows(**function);
         Some((call, numbers.keys().filter(fits).map(|function| (*function, numbers[function])).collect::<Vec<_>>()))
     };
     let plans: Vec<_> = indirect_calls().filter_map(plan).collect();

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use kernlift_llvm::{Global, Function, Inst, Layout, Linkage, Module, Opcode, Value};
+use kernlift_llvm::{Function, Global, Inst, Layout, Linkage, Module, Opcode, Value};
 
 use crate::passes::call_graph::is_address_taken;
 use crate::passes::constants::leaves;
@@ -52,7 +52,8 @@ impl Origins {
     /// `None` if the host may have chosen the function. Its addresses mean nothing on a device.
     pub fn callees(&self, call: Inst) -> Option<Callees> {
         let origins = self.of(call.callee(), &mut { STEPS });
-        let function = |origin: &Origin| if let Origin::Symbol(global, _) = origin { global.as_function() } else { None };
+        let function =
+            |origin: &Origin| if let Origin::Symbol(global, _) = origin { global.as_function() } else { None };
         if origins.contains(&Origin::Host) {
             None
         } else if origins.contains(&Origin::Unknown) {
@@ -64,7 +65,8 @@ impl Origins {
 
     /// What a load from one of Rust's vtables may give. rustc marks those as invariant.
     fn methods(&self, pointer: Value) -> Option<HashSet<Function>> {
-        let load = pointer.as_inst().filter(|inst| inst.is(Opcode::LLVMLoad) && inst.metadata("invariant.load").is_some())?;
+        let load =
+            pointer.as_inst().filter(|inst| inst.is(Opcode::LLVMLoad) && inst.metadata("invariant.load").is_some())?;
         let offset = match load.operand(0).operation() {
             Some(Opcode::LLVMGetElementPtr) => self.constant_offset(load.operand(0))?,
             _ => 0,
@@ -89,7 +91,9 @@ impl Origins {
             Some(Opcode::LLVMGetElementPtr) => {
                 let step = self.constant_offset(value);
                 let moved = |origin| match origin {
-                    Origin::Symbol(global, at) => Origin::Symbol(global, at.zip(step).map(|(at, step)| at.wrapping_add(step))),
+                    Origin::Symbol(global, at) => {
+                        Origin::Symbol(global, at.zip(step).map(|(at, step)| at.wrapping_add(step)))
+                    }
                     other => other,
                 };
                 of_all(&[value.operand(0)]).into_iter().map(moved).collect()

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 use kernlift_llvm::Opcode::*;
-use kernlift_llvm::{Builder, Function, Inst, Module, Place, Value};
+use kernlift_llvm::{Builder, Function, Inst, IntPredicate, Module, Place, Value};
 
 use super::LOCAL;
 use super::entries::KERNEL_CONVENTION;
@@ -50,6 +50,18 @@ pub fn run(module: &Module) {
     for (inst, addresses) in accesses.into_iter().filter(|(_, addresses)| !addresses.is_empty()) {
         specialise(inst, &addresses);
     }
+    let local = module.context().pointer_in(LOCAL);
+    let insts = module.definitions().into_iter().flat_map(Function::insts);
+    insts.filter(|inst| inst.is(LLVMAtomicCmpXchg) && inst.operand(0).ty() == local).for_each(exchange_plainly);
+}
+
+/// The back end does this for every other atomic on local memory, which no other thread can reach.
+fn exchange_plainly(exchange: Inst) {
+    let (builder, [pointer, expected, new]) = (Builder::before(exchange), [0, 1, 2].map(|at| exchange.operand(at)));
+    let old = *builder.load(new.ty(), pointer);
+    let is_equal = builder.compare(IntPredicate::LLVMIntEQ, old, expected);
+    builder.store(builder.select(is_equal, new, old), pointer);
+    exchange.replace_with(builder.insert_value(builder.insert_value(exchange.ty().poison(), old, 0), is_equal, 1));
 }
 
 /// Which operands of `inst` are generic addresses that it accesses, and where they may point.
