@@ -6,7 +6,7 @@ use cpp_demangle::DemangleOptions;
 pub const LOCAL_MARK: &str = ".llvm.";
 
 /// The first segments of the paths in the standard libraries.
-const STANDARD_ROOTS: [&str; 4] = ["std", "core", "alloc", "__gnu_cxx"];
+pub const STANDARD_ROOTS: [&str; 4] = ["std", "core", "alloc", "__gnu_cxx"];
 
 /// A function's or a variable's path, such as `app`, `filters`, `blur<f32>`.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -18,6 +18,8 @@ pub fn lift(sources: &Sources, requests: &[EntryRequest], options: &Options) -> 
     let mut fault_sites = Vec::new();
     library.link(&module, Formatters::Defer)?;
     loop {
+        // rustc leaves dead blocks, with calls and clean-up code that must not count.
+        module.run_passes("function(unreachableblockelim)", None)?;
         passes::run(&module, options, &mut fault_sites)?;
         module.run_passes("globaldce", None)?;
         if !library.link(&module, Formatters::Load)? {

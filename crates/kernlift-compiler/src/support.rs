@@ -75,7 +75,7 @@ pub fn link(module: &Module) -> Result<()> {
 }
 
 /// Works on a function whose body has not been read.
-pub fn remove_host_attributes(function: Function) {
+fn remove_host_attributes(function: Function) {
     for key in HOST_ATTRIBUTES {
         function.attributes().remove_string(Place::Function, key);
     }

@@ -18,7 +18,7 @@ pub(crate) mod sys {
     pub use llvm_sys::transforms::pass_builder::*;
     pub use llvm_sys::{
         analysis::*, bit_reader::*, bit_writer::*, comdat::*, core::*, debuginfo::*, error::*, error_handling::*,
-        ir_reader::*, linker::*, prelude::*, target::*, target_machine::*,
+        ir_reader::*, linker::*, prelude::*, support::*, target::*, target_machine::*,
     };
 }
 
@@ -104,6 +104,9 @@ fn open(path: &Path) -> std::result::Result<Library, Box<dyn std::error::Error>>
 
 fn initialise() {
     llvm!(LLVMInstallFatalErrorHandler(Some(fatal_error)));
+    // Otherwise the reader verifies a module that has debug info, and ends the process if it is invalid.
+    let options = [c"kernlift".as_ptr(), c"-disable-auto-upgrade-debug-info".as_ptr()];
+    llvm!(LLVMParseCommandLineOptions(options.len() as i32, options.as_ptr(), std::ptr::null()));
     llvm!(LLVMInitializeX86TargetInfo());
     llvm!(LLVMInitializeX86Target());
     llvm!(LLVMInitializeX86TargetMC());

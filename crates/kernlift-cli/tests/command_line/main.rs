@@ -7,6 +7,7 @@ mod fixture;
 mod outputs;
 mod passes;
 mod running;
+mod transcripts;
 
 use std::fs;
 use std::path::PathBuf;

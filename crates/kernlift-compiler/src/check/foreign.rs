@@ -4,7 +4,7 @@ use super::problem::Kind::{self, *};
 use crate::names::SourcePath;
 
 /// Paths, separated by spaces. One that ends in `*` stands for all that start with it.
-const PURPOSES: [(Kind, &str); 15] = [
+const PURPOSES: [(Kind, &str); 18] = [
     (Process, "fork vfork exec execl* execv* posix_spawn* system popen wait waitpid kill signal sigaction dlopen"),
     (
         Network,
@@ -24,7 +24,7 @@ const PURPOSES: [(Kind, &str); 15] = [
     (
         Prints,
         "printf vprintf fprintf vfprintf dprintf puts putchar perror stdout stderr __printf_chk __fprintf_chk std::cout \
-         std::cerr std::clog std::ostream::* std::basic_ostream* std::__ostream_insert* std::endl*",
+         std::cerr std::clog std::ostream::* std::basic_ostream* std::__ostream_insert* std::endl* std::io::stdio::*",
     ),
     (
         InputOutput,
@@ -34,10 +34,13 @@ const PURPOSES: [(Kind, &str); 15] = [
     ),
     (Clock, "time clock clock_gettime gettimeofday timespec_get sleep usleep nanosleep clock_nanosleep std::chrono::*"),
     (Environment, "getenv secure_getenv setenv putenv environ getcwd getpid sysconf sched_getaffinity"),
+    (ThreadLocal, "__errno_location __cxa_thread_atexit* pthread_key_* pthread_getspecific pthread_setspecific"),
+    (WideAtomic, "__atomic_* __sync_*"),
     (Waits, "syscall sched_yield pthread_* mtx_* cnd_* sem_* std::condition_variable::*"),
     (GuardedStatic, "__cxa_guard_*"),
     (Jumps, "setjmp _setjmp __sigsetjmp longjmp _longjmp siglongjmp"),
     (Catches, "__cxa_begin_catch __cxa_end_catch _Unwind_* __rustc::__rust_panic_cleanup"),
+    (TypeInformation, "typeinfo_for_* {vtable(__cxxabiv1* __dynamic_cast"),
     (
         Heap,
         "malloc calloc realloc aligned_alloc posix_memalign strdup mmap* operator_new* __rustc::__rust_alloc* \
@@ -49,15 +52,5 @@ const PURPOSES: [(Kind, &str); 15] = [
 pub fn purpose(symbol: &str) -> Option<Kind> {
     let path = SourcePath::of(symbol).segments.join("::").replace(' ', "_");
     let fits = |pattern: &str| pattern.strip_suffix('*').map_or(path == pattern, |start| path.starts_with(start));
-    match path.as_str() {
-        "__errno_location" => Some(ThreadLocal),
-        _ if path.starts_with("__atomic_") || path.starts_with("__sync_") => Some(WideAtomic),
-        _ => PURPOSES.iter().find(|(_, patterns)| patterns.split_whitespace().any(fits)).map(|(kind, _)| *kind),
-    }
-}
-
-/// The standard library has code for these, but it leads only to a `write` that could be to any file.
-pub fn is_rust_printing(symbol: &str) -> bool {
-    symbol.contains("2io5stdio")
-        && matches!(SourcePath::of(symbol).base_name(), "_print" | "_eprint" | "stdout" | "stderr")
+    PURPOSES.iter().find(|(_, patterns)| patterns.split_whitespace().any(fits)).map(|(kind, _)| *kind)
 }

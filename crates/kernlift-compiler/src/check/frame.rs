@@ -69,7 +69,8 @@ impl Frame {
     pub fn is_own(&self) -> bool {
         match &self.file {
             Some(file) => !LIBRARY_FOLDERS.iter().any(|folder| file.to_string_lossy().contains(folder)),
-            None => !SourcePath::of(&self.symbol).is_standard() && !self.symbol.starts_with("nvvm."),
+            // rustc makes up `__rust_try`.
+            None => !SourcePath::of(&self.symbol).is_standard() && !self.symbol.starts_with("__rust_"),
         }
     }
 

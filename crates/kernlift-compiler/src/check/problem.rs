@@ -1,7 +1,9 @@
 //! The reasons for a refusal, each with its way out.
 
 pub const HOW_TO_GET_BITCODE: &str = "pass its source or its crate's folder, or rebuild it with bitcode: \
-    `RUSTFLAGS=-Cembed-bitcode=yes` for Rust, `clang -flto` for C and C++";
+    `-Cembed-bitcode=yes` for an rlib, `-Clinker-plugin-lto` for a Rust staticlib, `-flto` for clang";
+
+const HOW_TO_DEFINE: &str = "add the input that defines it; the host's own libraries cannot run on a device";
 
 const MOST_ASSEMBLY_LINES: usize = 4;
 
@@ -17,7 +19,9 @@ pub enum Kind {
     InputOutput,
     Clock,
     Environment,
+    Catches,
     Waits,
+    ThreadLocal,
     MachineCode,
     Assembly,
     ProcessorInstruction,
@@ -26,11 +30,10 @@ pub enum Kind {
     Constructed,
     GuardedStatic,
     Jumps,
-    Catches,
+    TypeInformation,
     Heap,
     MissingFunction,
     MissingVariable,
-    ThreadLocal,
     WrongSignature,
     IndirectCall,
     ComputedGoto,
@@ -58,7 +61,7 @@ impl Kind {
 
     /// Whether it tends to come along with another problem of the same line, and to go with it.
     pub fn is_incidental(self) -> bool {
-        self >= Self::Catches && !self.is_told_for_each_subject()
+        self >= Self::TypeInformation && !self.is_told_for_each_subject()
     }
 
     pub fn is_told_for_each_subject(self) -> bool {
@@ -107,9 +110,10 @@ impl Problem {
             Catches => {
                 ("it catches an exception or a panic", "return an error value; on a device a throw ends the item")
             }
+            TypeInformation => ("it uses C++'s run-time type information", "use a tag field, or templates"),
             Heap | Frees => ("it uses the heap", "use an array of fixed size, or pass a scratch buffer"),
-            MissingFunction => ("it calls a function that no input defines", "add the input that defines it"),
-            MissingVariable => ("it uses a variable that no input defines", "add the input that defines it"),
+            MissingFunction => ("it calls a function that no input defines", HOW_TO_DEFINE),
+            MissingVariable => ("it uses a variable that no input defines", HOW_TO_DEFINE),
             ThreadLocal => {
                 ("it uses a thread-local variable", "use a local variable, or a buffer with a slot for each item")
             }

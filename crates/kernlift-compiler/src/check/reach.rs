@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use kernlift_llvm::{Function, Global, Inst, Value};
 
 use super::frame::Frame;
+use crate::link::Library;
 
 #[derive(Clone, Copy)]
 pub struct Reference {
@@ -13,11 +14,12 @@ pub struct Reference {
     pub inst: Option<Inst>,
 }
 
-pub struct Reach {
+pub struct Reach<'a> {
     /// Nearest first, starting with the entry.
     pub order: Vec<Global>,
     /// The first reference to each symbol lies on a shortest path from the entry.
     references: HashMap<Global, Vec<Reference>>,
+    library: &'a Library,
 }
 
 /// The symbols that `user`'s operands name, also within constants.
@@ -26,9 +28,9 @@ pub fn symbols_in(user: Value) -> Vec<Global> {
     user.operands().into_iter().filter(|operand| operand.is_constant()).flat_map(of_operand).collect()
 }
 
-impl Reach {
-    pub fn from(entry: Function) -> Self {
-        let mut reach = Self { order: vec![*entry], references: HashMap::from([(*entry, Vec::new())]) };
+impl<'a> Reach<'a> {
+    pub fn from(entry: Function, library: &'a Library) -> Self {
+        let mut reach = Self { order: vec![*entry], references: HashMap::from([(*entry, Vec::new())]), library };
         let mut next = 0;
         while let Some(&from) = reach.order.get(next) {
             let users =
@@ -52,7 +54,9 @@ impl Reach {
 
     /// Whether a problem is reported at `inst`, rather than at the calls that lead to it.
     pub fn is_site(&self, inst: Inst) -> bool {
-        *inst.function() == self.order[0] || Frame::stack(inst).iter().any(Frame::is_own)
+        let function = inst.function();
+        *function == self.order[0]
+            || !self.library.is_standard(&function.name()) && Frame::stack(inst).iter().any(Frame::is_own)
     }
 
     /// From the user's innermost frame at `site` out to the entry.

@@ -27,7 +27,6 @@ impl Rules<'_> {
             Some(function) if Builtin::of(function).is_some() => self.block_builtin(function)?,
             _ if global.is_thread_local() => Kind::ThreadLocal,
             _ if global.is_declaration() => return self.undefined(global),
-            Some(function) if foreign::is_rust_printing(&function.name()) => Kind::Prints,
             Some(function) => function.signature().is_variadic().then_some(Kind::Variadic)?,
             None if !global.is_variable() => Kind::IndirectSymbol,
             None if global.section() == SHARED_SECTION => self.shared_variable(global)?,

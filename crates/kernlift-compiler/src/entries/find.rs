@@ -123,15 +123,14 @@ fn ambiguous(name: &str, candidates: &[Candidate]) -> String {
 }
 
 fn missing(library: &Library, name: &str) -> String {
-    let wanted = names::segments(name);
-    let wanted = wanted.last().map_or("", |last| names::without_arguments(last));
+    let wanted = SourcePath { segments: names::segments(name), is_rust: false };
     let own =
-        functions(library).filter(|candidate| candidate.unit.role <= Role::Member && !candidate.path.is_standard());
-    let likeness = |candidate: Candidate| (strsim::jaro_winkler(wanted, candidate.path.base_name()), candidate.path);
-    let closest = own.map(likeness).filter(|(likeness, _)| *likeness > 0.8).max_by(|a, b| a.0.total_cmp(&b.0));
-    let help = match closest {
-        Some((_, path)) => format!("did you mean `{}`?", path.within_crate().join("::")),
-        None => "a generic, a template or an `#[inline(always)]` function may leave no code of its own; \
+        functions(library).filter(|candidate| candidate.unit.role <= Role::Member).map(|candidate| candidate.path);
+    let alike =
+        own.filter(|path| !path.is_standard() && strsim::jaro_winkler(wanted.base_name(), path.base_name()) > 0.8);
+    let help = match alike.min_by_key(|path| strsim::levenshtein(name, &path.within_crate().join("::"))) {
+        Some(path) => format!("did you mean `{}`?", path.within_crate().join("::")),
+        None => "a generic or a template may leave no code of its own; \
             name a plain function that calls it"
             .to_owned(),
     };

@@ -17,7 +17,7 @@ use crate::{Error, Result, support};
 const C_CONVENTION: u32 = 0;
 
 /// ptxas takes none of these as a kernel's name, and back ends make up calls of the memory routines.
-const RESERVED: [&str; 7] = ["_", "WARP_SZ", "function_name", "inlined_at", "memcpy", "memmove", "memset"];
+const RESERVED: [&str; 8] = ["_", "A7", "WARP_SZ", "function_name", "inlined_at", "memcpy", "memmove", "memset"];
 
 /// An entry in the module that is being linked.
 pub struct Loaded {
@@ -47,7 +47,10 @@ pub fn load(module: &Module, library: &mut Library, chosen: Vec<Chosen>) -> Resu
             )),
             None => Error::Input(format!("`{name}` cannot be an entry: it is not a function that can run on a device")),
         })?;
-        link::withdraw(module, *function);
+        let declaration = link::withdraw(module, *function);
+        if !declaration.is_used() {
+            declaration.erase();
+        }
         function.set_name(&format!("kernlift.entry.{}", loaded.len()));
         function.set_linkage(Linkage::LLVMExternalLinkage);
         function.set_calling_convention(C_CONVENTION);

@@ -72,6 +72,9 @@ fn from_source(function: Function, described: Vec<(String, SourceType)>) -> Resu
     let machine: Vec<_> = function.params().iter().map(|param| param.ty().kind()).collect();
     let (mut params, mut at) = (Vec::new(), 0);
     for (position, (name, ty)) in described.into_iter().enumerate() {
+        if name.is_empty() && ty.name() == "&core::panic::location::Location" {
+            break;
+        }
         let kind = ty.param_kind(at < machine.len() && has(function, at, "readonly"));
         // Rust passes nothing for a type of no size.
         if kind.is_none() && ty.size() == 0 {
@@ -133,5 +136,5 @@ fn unsupported(position: usize, name: &str, ty: &str) -> Unfit {
     let ty = if ty.is_empty() { String::new() } else { format!(", of type `{ty}`,") };
     let help = "a launch passes numbers of up to 64 bits, pointers, references and slices; \
         take this value by reference, or as separate numbers";
-    Unfit(format!("parameter {param}{ty} is passed by value"), help)
+    Unfit(format!("parameter {param}{ty} cannot be passed"), help)
 }

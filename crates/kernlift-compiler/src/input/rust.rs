@@ -49,6 +49,7 @@ pub fn compile(path: &Path, number: usize, sources: &Sources, rlibs: &[PathBuf])
     let folder = super::temporary_folder()?;
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let name = stem.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
+    let name = if names::STANDARD_ROOTS.contains(&name.as_str()) { name + "_" } else { name };
     let mut rustc = Command::new(program("rustc")?);
     rustc
         .args(["--edition=2024", "--crate-type=lib", "--cap-lints=warn", "--emit=llvm-bc=-", ALL_FUNCTIONS])

@@ -87,18 +87,18 @@ impl Library {
 
     /// The unit that has the bitcode of `symbol`.
     pub(super) fn provider(&mut self, symbol: &str) -> Result<Option<usize>> {
-        // An archive's index leaves out local symbols, but their names hold their unit.
-        let of_local =
-            || symbol.rsplit_once(LOCAL_MARK)?.1.parse().ok().filter(|unit| self.assembly.contains_key(unit));
-        if !self.winners.contains_key(symbol) {
-            if let Some(unit) = of_local() {
-                return Ok(Some(unit));
-            }
-            if let Some(read) = self.standard.take_if(|_| names::is_rust(symbol)) {
-                read()?.into_iter().for_each(|unit| self.add(unit));
-            }
+        if self.unit_of(symbol).is_none()
+            && let Some(read) = self.standard.take_if(|_| names::is_rust(symbol))
+        {
+            read()?.into_iter().for_each(|unit| self.add(unit));
         }
-        Ok(self.winners.get(symbol).filter(|claim| !claim.is_machine_code).map(|claim| claim.unit))
+        Ok(self.unit_of(symbol).filter(|&unit| self.units[unit].bitcode.is_some()))
+    }
+
+    fn unit_of(&self, symbol: &str) -> Option<usize> {
+        // An archive's index leaves out local symbols, but their names hold their unit.
+        let of_local = || symbol.rsplit_once(LOCAL_MARK)?.1.parse().ok().filter(|&unit| unit < self.units.len());
+        self.winners.get(symbol).map(|claim| claim.unit).or_else(of_local)
     }
 
     pub(super) fn has_bitcode_for(&self, symbol: &str) -> bool {
@@ -117,6 +117,11 @@ impl Library {
         };
         let [first, second] = [self.winners[symbol].unit, second].map(|unit| &self.units[unit].origin);
         Err(Error::Input(format!("`{}` is defined twice: in {first} and in {second}", names::demangled(symbol))))
+    }
+
+    /// Whether `symbol` comes from the toolchain or from kernlift, rather than from any input.
+    pub fn is_standard(&self, symbol: &str) -> bool {
+        self.unit_of(symbol).is_some_and(|unit| self.units[unit].role == Role::Standard)
     }
 
     /// The file that defines `symbol` but holds no bitcode.

@@ -4,6 +4,7 @@
 //! symbols get unique names and that linkage too, so a unit can be linked again without duplicating its statics.
 
 mod constructors;
+mod conventions;
 mod library;
 mod unit;
 
@@ -12,7 +13,7 @@ use kernlift_llvm::{Function, Global, Linkage, Module, Session, TypeKind};
 pub use library::Library;
 pub use unit::{Binding, Role, Symbol, SymbolKind, Unit};
 
-use crate::names::{self, LOCAL_MARK};
+use crate::names;
 use crate::{Error, Result, passes, support};
 
 pub const HOST_TRIPLE: &str = "x86_64-unknown-linux-gnu";
@@ -35,10 +36,12 @@ impl Library {
     /// Defines whatever `module` declares and some unit has. Returns whether there was any.
     pub fn link(&mut self, module: &Module, formatters: Formatters) -> Result<bool> {
         let is_new = self.link_declared(module, formatters)?;
-        if is_new {
+        // What the passes never saw may use math. The first round's entries are such code.
+        if is_new || formatters == Formatters::Defer {
             self.declare_own_math(module);
             self.link_declared(module, formatters)?;
         }
+        conventions::run(module);
         Ok(is_new)
     }
 
@@ -100,13 +103,6 @@ impl Library {
         self.constructors.extend(constructors.iter().map(|function| function.name()));
         resolve_aliases(&source, module);
         module.link(source).map_err(failed)?;
-        for function in module.functions() {
-            support::remove_host_attributes(function);
-            // Together they mean only that the input was compiled with `-O0`.
-            if function.attributes().has("optnone") {
-                function.attributes().remove(kernlift_llvm::Place::Function, &["optnone", "noinline"]);
-            }
-        }
         self.reject_duplicates(module)
     }
 
@@ -117,9 +113,7 @@ impl Library {
                 global.erase();
                 continue;
             }
-            // A `static` function of C is its own, whatever its name.
-            let keeps_name = binding != Binding::Local || (names::is_mangled(&name) && passes::is_cut(&name));
-            if !keeps_name {
+            if binding == Binding::Local {
                 global.set_name(&library::local_name(&name, index));
             }
             global.set_linkage(Linkage::LLVMLinkOnceODRLinkage);
@@ -132,25 +126,31 @@ impl Library {
 
     /// A program's own `exp` must be at hand when a pass lowers `llvm.exp.f64`.
     fn declare_own_math(&self, module: &Module) {
-        for intrinsic in module.functions() {
-            let Some(name) = intrinsic.intrinsic_name() else { continue };
-            let Some(&first) = intrinsic.signature().params().first() else { continue };
-            let suffix = match first.scalar().kind() {
-                TypeKind::Float => "f",
-                TypeKind::Double => "",
-                _ => continue,
-            };
-            let name = format!("{}{suffix}", name.trim_start_matches("llvm."));
-            if self.has_bitcode_for(&name) && module.global(&name).is_none() {
-                module.declare(&name, intrinsic.signature());
+        let intrinsics = module.functions().into_iter().filter_map(|function| function.intrinsic_name());
+        // `fmod` stands for the `frem` instruction.
+        for stem in intrinsics.map(|name| name.replace("llvm.", "")).chain(["fmod".into()]) {
+            for name in [format!("{stem}f"), stem] {
+                if self.has_bitcode_for(&name) && module.global(&name).is_none() && is_math(&name) {
+                    module.declare(&name, module.context().void().function(&[]));
+                }
             }
         }
     }
 }
 
+fn is_math(name: &str) -> bool {
+    support::defines(&format!("{}{name}", support::PREFIX))
+}
+
 fn is_left_out(symbol: &str, formatters: Formatters) -> bool {
     let is_deferred = formatters == Formatters::Defer && passes::is_deferred(names::without_local_mark(symbol));
-    is_deferred || (!symbol.contains(LOCAL_MARK) || names::is_mangled(symbol)) && passes::is_cut(symbol)
+    is_deferred || passes::is_cut(symbol) || is_rust_console(symbol)
+}
+
+/// Its code leads only to a `write` that could be to any file. Its name tells the check more.
+fn is_rust_console(symbol: &str) -> bool {
+    symbol.contains("3std2io5stdio")
+        && matches!(names::SourcePath::of(symbol).base_name(), "_print" | "_eprint" | "stdout" | "stderr")
 }
 
 /// A declaration of the same kind and type as `model`.
@@ -170,11 +170,13 @@ fn declare_like(module: &Module, name: &str, model: Global) -> Global {
 }
 
 /// Gives the name and the uses of `definition` to a declaration. This also works before its body has been read.
-pub fn withdraw(module: &Module, definition: Global) {
+pub fn withdraw(module: &Module, definition: Global) -> Global {
     let name = definition.name();
     definition.set_name("");
     definition.set_linkage(Linkage::LLVMPrivateLinkage);
-    definition.replace_uses_with(*declare_like(module, &name, definition));
+    let declaration = declare_like(module, &name, definition);
+    definition.replace_uses_with(*declaration);
+    declaration
 }
 
 /// Both modules come to use the aliased symbol itself. LLVM would link a second copy of it for the alias.

@@ -1,0 +1,83 @@
+//! Traces each problem back to the user's own code, and keeps those that are worth telling.
+
+use std::collections::{HashMap, HashSet};
+
+use kernlift_llvm::{Global, Inst};
+
+use super::frame::Frame;
+use super::problem::{Kind, Problem};
+use super::reach::Reach;
+use super::rules::Rules;
+use crate::names::SourcePath;
+
+/// A problem, and the instruction of the user's own code that leads to it.
+pub struct Finding {
+    pub site: Inst,
+    pub problem: Problem,
+    /// Whether it lies in a library that the user's line calls.
+    is_remote: bool,
+    /// Whether it only disposes of what another line made.
+    is_clean_up: bool,
+}
+
+impl Finding {
+    fn new(site: Inst, problem: Problem, callee: Option<Global>, is_in_drop: bool) -> Self {
+        let is_in_callee = callee.is_some_and(|callee| !callee.is_declaration() && !callee.is_variable());
+        let is_remote = is_in_callee || !Frame::stack(site)[0].is_own();
+        Self { site, is_remote, is_clean_up: is_in_drop || problem.kind == Kind::Frees, problem }
+    }
+}
+
+/// A line that reads a file also allocates, calls through pointers and more. Only the file is worth telling.
+pub fn most_telling(reach: &Reach, rules: &Rules) -> Vec<Finding> {
+    let mut findings = all(reach, rules);
+    if findings.iter().any(|finding| !finding.is_clean_up) {
+        findings.retain(|finding| !finding.is_clean_up);
+    }
+    findings.sort_by_cached_key(|finding| (Frame::of_site(finding.site).place(), finding.problem.kind));
+    let (mut best_of_line, mut told) = (HashMap::new(), HashSet::new());
+    findings.retain(|Finding { site, problem: Problem { kind, subject }, is_remote, .. }| {
+        let line = Frame::of_site(*site).place();
+        let best = *best_of_line.entry(line.clone()).or_insert(*kind);
+        let is_side_effect = *kind != best && (*is_remote || kind.is_incidental());
+        // One `try` spreads over many lines.
+        let extent = if *kind == Kind::Catches { (site.function().name(), 0) } else { line };
+        !is_side_effect && told.insert((extent, *kind, kind.is_told_for_each_subject().then(|| subject.clone())))
+    });
+    findings
+}
+
+fn all(reach: &Reach, rules: &Rules) -> Vec<Finding> {
+    let (mut findings, mut in_libraries) = (Vec::new(), Vec::new());
+    for &global in &reach.order {
+        in_libraries.extend(rules.of_symbol(global).map(|problem| (problem, global)));
+        for inst in global.as_function().into_iter().flat_map(|function| function.insts()) {
+            match rules.of_inst(inst) {
+                Some(problem) if reach.is_site(inst) => findings.push(Finding::new(inst, problem, None, false)),
+                Some(problem) => in_libraries.push((problem, global)),
+                None => {}
+            }
+        }
+    }
+    // Each problem spreads to all that reach it, the most telling first, up to the user's own code.
+    in_libraries.sort_by_key(|(problem, _)| problem.kind);
+    let mut tainted = HashSet::new();
+    for (problem, source) in in_libraries {
+        let mut pending = vec![(source, false)];
+        while let Some((global, is_in_drop)) = pending.pop() {
+            let is_in_drop = is_in_drop || is_destructor(global);
+            for reference in if tainted.insert((global, is_in_drop)) { reach.references_to(global) } else { &[] } {
+                match reference.inst.filter(|inst| reach.is_site(*inst)) {
+                    Some(site) => findings.push(Finding::new(site, problem.clone(), Some(global), is_in_drop)),
+                    None => pending.push((reference.from, is_in_drop)),
+                }
+            }
+        }
+    }
+    findings
+}
+
+fn is_destructor(global: Global) -> bool {
+    let path = SourcePath::of(&global.name());
+    path.base_name() == "drop_in_place" || path.base_name().starts_with('~')
+}
