@@ -1,6 +1,7 @@
 // Assertions, aborts and exits of C, with what is printed just before them.
 // prebuilt: -O0 -g
 #include <assert.h>
+#include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +11,16 @@ static _Noreturn void die(const char *why) {
     // fault 6, item 60: fatal: sixty« (exited with status 1)»
     // fault 7, item 71: fatal: odd« (exited with status 1)»
     exit(EXIT_FAILURE);
+}
+
+static _Noreturn void die_with(int status, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    fputs("error: ", stderr);
+    vfprintf(stderr, format, values);
+    va_end(values);
+    fputc('\n', stderr);
+    exit(status);
 }
 
 static __attribute__((noinline)) void count(uint64_t *restrict out, const uint64_t *restrict in, uint64_t steps) {
@@ -62,6 +73,16 @@ void kernel(uint64_t i, const uint64_t *in, uint64_t *out) {
     case 9:
         count(&out[i], in, i);
         break;
+    case 11:
+        // fault 11, item 110: error: 110 is over 109« (exited with status 4)»
+        if (i >= 110) die_with(4, "%lu is %s %d", i, "over", 109);
+        break;
+    case 12: {
+        void (*volatile handler)(void) = abort;
+        // fault 12, item 120: «aborted»
+        if (i >= 120) handler();
+        break;
+    }
     case 10: {
         uint64_t (*const steps[2])(uint64_t) = {0};
         // fault 10, item 100: «called a pointer that is null or is no function of this type»

@@ -5,13 +5,16 @@ namespace {
 struct Step {
     virtual uint64_t apply(uint64_t) const = 0;
     virtual uint64_t cost() const { return 1; }
+    // fault 1, item 9: pure virtual method called
+    uint64_t twice(uint64_t v) const { return apply(apply(v)); }
+    explicit Step(bool is_hasty = false) { if (is_hasty) twice(0); }
 };
 struct Named {
     virtual uint64_t name() const { return 5; }
 };
 struct Add : Step {
     uint64_t amount;
-    explicit Add(uint64_t amount) : amount(amount) {}
+    Add(uint64_t amount, bool is_hasty) : Step(is_hasty), amount(amount) {}
     uint64_t apply(uint64_t v) const override { return v + amount; }
 };
 struct Mix : Named, Step {
@@ -21,7 +24,7 @@ struct Mix : Named, Step {
 }
 
 extern "C" void kernel(uint64_t i, const uint64_t *in, uint64_t *out) {
-    Add add(in[i]);
+    Add add(in[i], in[0] == 1 && i >= 9);
     Mix mix;
     const Step *steps[2] = {&add, &mix};
     auto member = &Step::apply;

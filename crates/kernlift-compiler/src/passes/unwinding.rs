@@ -9,18 +9,12 @@ use crate::Result;
 
 pub fn run(module: &Module) -> Result<()> {
     for function in module.definitions() {
-        let all = invokes(function);
-        if !all.is_empty() {
+        if has_pads(function) {
             let returning = blocks_that_return(function);
-            let (catching, cleaning): (Vec<_>, Vec<_>) =
-                all.iter().partition(|&&invoke| returning.contains(&pad(invoke)));
-            cleaning.into_iter().for_each(make_call);
+            invokes(function).into_iter().filter(|&invoke| !returning.contains(&pad(invoke))).for_each(make_call);
             module.run_passes_on(function, "unreachableblockelim")?;
-            if !catching.is_empty() {
-                continue;
-            }
         }
-        if !function.insts().iter().any(|inst| matches!(inst.opcode(), Opcode::LLVMLandingPad | Opcode::LLVMResume)) {
+        if !has_pads(function) {
             function.remove_personality();
         }
     }
@@ -43,6 +37,10 @@ pub fn mark_functions(module: &Module) {
 
 fn catches(module: &Module) -> bool {
     module.definitions().into_iter().any(|function| !invokes(function).is_empty())
+}
+
+fn has_pads(function: Function) -> bool {
+    function.insts().iter().any(|inst| matches!(inst.opcode(), Opcode::LLVMLandingPad | Opcode::LLVMResume))
 }
 
 fn invokes(function: Function) -> Vec<Inst> {

@@ -4,9 +4,7 @@ use kernlift_bundle::{Format, ValueKind};
 use kernlift_llvm::{Builder, Inst, Module, Opcode, TypeKind, Value};
 
 use super::draft::{Draft, Drafts, Part, Place};
-use super::languages::{
-    ALLOCATE_EXCEPTION, At, Ending, Printer, Says, TEXT_CONSTRUCTORS, THROW, TYPE_INFO, is_console,
-};
+use super::languages::{ALLOCATE_EXCEPTION, At, Ending, Printer, Says, TAKES_TEXT, THROW, TYPE_INFO, is_console};
 use super::printf;
 use crate::names;
 use crate::passes::constants::Constant;
@@ -15,7 +13,9 @@ use crate::passes::library_call::only_calls;
 pub fn draft_all(module: &Module, drafts: &mut Drafts) {
     for function in module.functions().into_iter().filter(|function| function.is_declaration()) {
         let Some(ending) = Ending::of(&function.name()) else { continue };
-        for call in only_calls(module, function, function.signature()) {
+        // Its address stays, so that a call through that gets a line once it is direct.
+        let is_in_try = function.calls().iter().any(|call| !call.is(Opcode::LLVMCall));
+        for call in if is_in_try { only_calls(module, function, function.signature()) } else { function.calls() } {
             let draft = Draft { place: place(call, ending.at), printed: Vec::new(), message: parts(call, ending.says) };
             drafts.replace(call, draft);
         }
@@ -53,7 +53,7 @@ fn text_given_by(module: &Module, user: Inst, allocation: Inst) -> Option<Value>
     };
     user.operands().into_iter().find(is_string).or_else(|| {
         let constructor = user.called_function()?.name();
-        let text = TEXT_CONSTRUCTORS.iter().any(|end| constructor.ends_with(end)).then(|| user.operand(1))?;
+        let text = (constructor.ends_with(TAKES_TEXT) && user.operand(0) == *allocation).then(|| user.operand(1))?;
         // Unoptimised code loads a variable right after allocating.
         let load = allocation.next().filter(|&next| *next == text && next.is(Opcode::LLVMLoad));
         load.map(|load| *Builder::before(allocation).copy(load)).or(text.is_argument().then_some(text))
@@ -134,6 +134,7 @@ fn part(call: Inst, says: Says) -> Option<Part> {
             Part::Text { format, start: pointer(at)?, length }
         }
         Says::Printf(at) => pointer(at).map(|_| Part::Printf(args[at..].to_vec()))?,
+        Says::Vprintf(at) => Part::ForwardedPrintf(pointer(at)?),
         Says::Arguments(at) => Part::Arguments { template: pointer(at)?, arguments: pointer(at + 1)? },
         Says::Payload => match pointer(0).zip(integer(1)) {
             Some((start, length)) => Part::Payload { start, length },

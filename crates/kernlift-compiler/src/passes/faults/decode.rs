@@ -50,6 +50,7 @@ fn part(layout: Layout, builder: &Builder, part: &Part) -> Option<Vec<Part>> {
             Some(literal(if limit < whole.len() as u64 { Constant::at(layout, start)?.text(limit)? } else { whole }))
         }
         Part::Literal(_) | Part::Scalar(..) | Part::Text { .. } | Part::CString { .. } => None,
+        Part::ForwardedPrintf(_) => None,
         Part::Payload { start, length } => text(start, length).map(literal),
         Part::Printf(ref values) => {
             Some(printf::decode(builder, &Constant::at(layout, values[0])?.c_string()?, &values[1..]))

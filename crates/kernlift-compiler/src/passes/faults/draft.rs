@@ -27,6 +27,8 @@ pub enum Part {
     },
     /// The format, then its values.
     Printf(Vec<Value>),
+    /// A format whose values are in a `va_list`.
+    ForwardedPrintf(Value),
     /// Rust's `fmt::Arguments`.
     Arguments {
         template: Value,
@@ -72,7 +74,7 @@ impl Part {
     fn values(&mut self) -> Vec<&mut Value> {
         match self {
             Self::Literal(_) => Vec::new(),
-            Self::Scalar(_, _, value) => vec![value],
+            Self::Scalar(_, _, value) | Self::ForwardedPrintf(value) => vec![value],
             Self::Text { start, length, .. }
             | Self::CString { start, limit: length, .. }
             | Self::Payload { start, length } => vec![start, length],
@@ -93,7 +95,7 @@ impl Draft {
         })
     }
 
-    fn values(&mut self) -> Vec<&mut Value> {
+    pub fn values(&mut self) -> Vec<&mut Value> {
         let mut values = match &mut self.place {
             Place::Known(_) | Place::Call => Vec::new(),
             Place::FileAndLine(file, line) => vec![file, line],

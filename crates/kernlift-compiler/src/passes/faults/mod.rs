@@ -11,6 +11,7 @@ mod rust_format;
 mod rust_formatter;
 mod site;
 mod unmerge;
+mod variadic;
 mod visible_stores;
 
 use indexmap::IndexSet;
@@ -42,6 +43,11 @@ pub fn is_deferred(symbol: &str) -> bool {
     names::is_rust(symbol) && (rust_formatter::is_told_by_name(symbol) || Printer::of(symbol).is_some())
 }
 
+/// Whether a call of `function` becomes a fault, whatever arguments it is given.
+pub fn takes_any_call(function: Function) -> bool {
+    function.is_declaration() && function.params().is_empty() && Ending::of(&function.name()).is_some()
+}
+
 pub fn run(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {
     for function in module.definitions() {
         let name = name_in_tables(&function.name());
@@ -57,6 +63,9 @@ pub fn run(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {
     module.run_passes("globaldce", None)?;
     decode_all(module, &mut drafts)?;
     for _ in 0..INLINING_DEPTH {
+        if variadic::run(&mut drafts) {
+            decode_all(module, &mut drafts)?;
+        }
         let helpers = drafts.markers().into_iter().filter(|&marker| gains_by_inlining(&drafts, marker));
         let helpers: IndexSet<_> = helpers.map(Inst::function).collect();
         let calls = helpers.into_iter().flat_map(Function::calls).filter(|call| call.is(Opcode::LLVMCall));
@@ -69,6 +78,7 @@ pub fn run(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {
         decode_all(module, &mut drafts)?;
     }
 
+    module.run_passes("globaldce", None)?;
     let faulting: IndexSet<_> = drafts.markers().into_iter().map(Inst::function).collect();
     site::finish_all(module, &drafts, sites);
     for &function in &faulting {
@@ -111,7 +121,7 @@ fn gains_by_inlining(drafts: &Drafts, marker: Inst) -> bool {
         true => lacks_something || function.blocks().len() == 1,
         false => lacks_something && !function.attributes().has("noinline"),
     };
-    gains && function.insts().len() <= INLINING_SIZE
+    gains && !function.signature().is_variadic() && function.insts().len() <= INLINING_SIZE
 }
 
 fn request_inlining(call: Inst) {

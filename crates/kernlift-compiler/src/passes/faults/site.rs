@@ -92,6 +92,7 @@ impl Site<'_> {
             }
             // The rest could not be decoded.
             Part::Printf(values) => self.add(super::printf::c_string(Format::default(), values[0])),
+            Part::ForwardedPrintf(format) => self.add(Part::Printf(vec![format])),
             Part::Arguments { template, arguments } => self.add(self.plain_text_of(template, arguments)),
             Part::Formatted { .. } => self.literal("?"),
             Part::Payload { .. } => self.literal(UNKNOWN_PAYLOAD),

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use kernlift_llvm::{Builder, Function, Inst, IntPredicate, Linkage, Module, Opcode, Value};
 
 use super::call_graph::{instructions, is_address_taken, is_indirect_call};
-use super::faults::UNKNOWN_FUNCTION;
+use super::faults::{UNKNOWN_FUNCTION, takes_any_call};
 use crate::Result;
 use origins::Origins;
 
@@ -29,8 +29,10 @@ pub fn run(module: &Module) -> Result<bool> {
     let origins = Origins::new(module);
     let plan = |call: Inst| {
         let possible = origins.callees(call)?;
-        let fits =
-            |function: &&Function| function.signature() == call.called_signature() && possible.allows(**function);
+        let fits = |function: &&Function| {
+            (function.signature() == call.called_signature() || takes_any_call(**function))
+                && possible.allows(**function)
+        };
         Some((call, numbers.keys().filter(fits).map(|function| (*function, numbers[function])).collect::<Vec<_>>()))
     };
     let plans: Vec<_> = indirect_calls().filter_map(plan).collect();

@@ -21,6 +21,7 @@ pub const ENDINGS: &[Ending] = &[
     ending("errx", At::Call, &[Printf(1), Words(" (exited with status "), Signed(0), Words(")")]),
     ending("__stack_chk_fail", At::Call, &[Words("stack smashing detected")]),
     ending("llvm.trap", At::Call, &[Words("trapped")]),
+    ending("llvm.debugtrap", At::Call, &[Words("trapped")]),
     ending("llvm.ubsantrap", At::Call, &[Words("trapped on undefined behaviour")]),
     ending(UNKNOWN_FUNCTION, At::Call, &[Words("called a pointer that is null or is no function of this type")]),
 ];
@@ -32,6 +33,10 @@ pub const PRINTERS: &[Printer] = &[
     printer("__printf_chk", None, &[Printf(1)]),
     printer("fprintf", Some(0), &[Printf(1)]),
     printer("__fprintf_chk", Some(0), &[Printf(2)]),
+    printer("vprintf", None, &[Vprintf(0)]),
+    printer("vfprintf", Some(0), &[Vprintf(1)]),
+    printer("__vfprintf_chk", Some(0), &[Vprintf(2)]),
+    printer("perror", None, &[CString(0), Words("\n")]),
     printer("puts", None, &[CString(0), Words("\n")]),
     printer("fputs", Some(1), &[CString(0)]),
     printer("fwrite", Some(3), &[Elements(0)]),

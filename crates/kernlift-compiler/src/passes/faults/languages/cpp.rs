@@ -5,8 +5,8 @@ use super::{At, Ending, Printer, ending, printer};
 
 pub const ALLOCATE_EXCEPTION: &str = "__cxa_allocate_exception";
 pub const THROW: &str = "__cxa_throw";
-/// How the symbols end of the constructors that take just a `const char *`.
-pub const TEXT_CONSTRUCTORS: [&str; 2] = ["C1EPKc", "C2EPKc"];
+/// Ends the symbol of a constructor that takes just a `const char *`.
+pub const TAKES_TEXT: &str = "EPKc";
 /// Comes before the type in the demangled name of a `std::type_info`.
 pub const TYPE_INFO: &str = "typeinfo for ";
 

@@ -5,7 +5,7 @@ mod cpp;
 mod rust;
 
 pub use c::UNKNOWN_FUNCTION;
-pub use cpp::{ALLOCATE_EXCEPTION, TEXT_CONSTRUCTORS, THROW, TYPE_INFO};
+pub use cpp::{ALLOCATE_EXCEPTION, TAKES_TEXT, THROW, TYPE_INFO};
 pub use rust::ARGUMENT_BUILDERS;
 
 use crate::names;
@@ -24,6 +24,8 @@ pub enum Says {
     Elements(usize),
     /// A format of C, then its values.
     Printf(usize),
+    /// A format of C, then a `va_list`.
+    Vprintf(usize),
     /// Rust's `fmt::Arguments`.
     Arguments(usize),
     /// What Rust's `panic_any` takes.
