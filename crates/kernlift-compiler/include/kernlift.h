@@ -34,7 +34,7 @@ KERNLIFT_AXIS(z)
 #undef KERNLIFT_REGISTER
 
 /* `KERNLIFT_SHARED float tile[256];` is one variable for each block. It starts with no value. */
-#define KERNLIFT_SHARED static __attribute__((section("kernlift.shared")))
+#define KERNLIFT_SHARED static __attribute__((section("kernlift.shared"), loader_uninitialized))
 
 KERNLIFT_BUILTIN void *__kernlift_dynamic_shared(void);
 KERNLIFT_BUILTIN __attribute__((convergent)) void __kernlift_barrier(void);

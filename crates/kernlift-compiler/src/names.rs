@@ -65,14 +65,16 @@ impl SourcePath {
         self.segments.last().map_or("", |last| without_arguments(last))
     }
 
-    /// As code in the crate `home` would write it.
+    /// As code in the crate `home` would write it. Generic arguments, which can fill pages, are left out.
     pub fn seen_from(&self, home: Option<&str>) -> String {
-        if self.crate_name() == home { self.within_crate() } else { &self.segments }.join("::")
+        let segments = if self.crate_name() == home { self.within_crate() } else { &self.segments };
+        segments.iter().map(|segment| without_arguments(segment)).collect::<Vec<_>>().join("::")
     }
 }
 
 pub fn without_arguments(segment: &str) -> &str {
-    segment.split('<').next().unwrap_or(segment)
+    let has_arguments = segment.ends_with('>') && !segment.starts_with("operator<");
+    segment.split('<').next().filter(|_| has_arguments).unwrap_or(segment)
 }
 
 /// Splits a path as a demangler or a user writes it. `<app::Grid as Trait>::at::<f32>` is `app`, `Grid`, `at<f32>`.

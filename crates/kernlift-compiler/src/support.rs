@@ -74,7 +74,6 @@ pub fn link(module: &Module) -> Result<()> {
     Ok(())
 }
 
-/// Works on a function whose body has not been read.
 fn remove_host_attributes(function: Function) {
     for key in HOST_ATTRIBUTES {
         function.attributes().remove_string(Place::Function, key);

@@ -75,8 +75,16 @@ impl Function {
         }
     }
 
+    pub fn personality(self) -> Option<Value> {
+        (llvm!(LLVMHasPersonalityFn(self.raw())) != 0).then(|| Value(llvm!(LLVMGetPersonalityFn(self.raw()))))
+    }
+
+    pub fn set_personality(self, personality: Option<Value>) {
+        llvm!(LLVMSetPersonalityFn(self.raw(), personality.map_or(std::ptr::null_mut(), Value::raw)));
+    }
+
     pub fn remove_personality(self) {
-        llvm!(LLVMSetPersonalityFn(self.raw(), std::ptr::null_mut()));
+        self.set_personality(None);
     }
 
     /// Moves the body and its debug info to `other`, whose first parameters stand for this function's.

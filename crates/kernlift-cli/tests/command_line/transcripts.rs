@@ -43,7 +43,7 @@ fn run(case: &Path) -> Result<(), String> {
     let text = fs::read_to_string(case).unwrap();
     let mut sections = text.split("\n$ ");
     let sources = sections.next().unwrap();
-    let folder = Folder(tempfile::Builder::new().prefix("mes données ").tempdir().unwrap());
+    let folder = Folder(tempfile::Builder::new().prefix("mes données, ").tempdir().unwrap());
     for file in sources.split("\n--- ").skip(1) {
         let (name, contents) = file.split_once('\n').unwrap_or((file, ""));
         folder.write(name, format!("{contents}\n"));

@@ -44,9 +44,9 @@ const PURPOSES: [(Kind, &str); 18] = [
     (
         Heap,
         "malloc calloc realloc aligned_alloc posix_memalign strdup mmap* operator_new* __rustc::__rust_alloc* \
-         __rustc::__rust_realloc __rustc::__rust_no_alloc_shim*",
+         __rustc::__rust_realloc",
     ),
-    (Frees, "free close fclose munmap operator_delete* __rustc::__rust_dealloc"),
+    (Frees, "free close fclose munmap operator_delete* __rustc::__rust_dealloc __rustc::__rust_no_alloc_shim*"),
 ];
 
 pub fn purpose(symbol: &str) -> Option<Kind> {

@@ -24,7 +24,7 @@ const LIBRARY_FOLDERS: [&str; 10] = [
 #[derive(Clone)]
 pub struct Frame {
     symbol: String,
-    is_variable: bool,
+
     /// `None` without debug info.
     pub file: Option<PathBuf>,
     /// 0 when unknown, like the column.
@@ -36,7 +36,7 @@ impl Frame {
     pub fn of_symbol(global: Global) -> Self {
         match global.as_function().and_then(|function| function.subprogram()) {
             Some(subprogram) => Self::at(subprogram.start()),
-            None => Self { symbol: global.name(), is_variable: global.is_variable(), file: None, line: 0, column: 0 },
+            None => Self { symbol: global.name(), file: None, line: 0, column: 0 },
         }
     }
 
@@ -45,7 +45,7 @@ impl Frame {
         let line = if location.line() == 0 { scope.start().line() } else { location.line() };
         Self {
             symbol: scope.linkage_name().unwrap_or_else(|| scope.source_name()),
-            is_variable: false,
+
             file: location.file().map(|(folder, name)| Path::new(&folder).join(name).components().collect()),
             line,
             column: location.column(),
@@ -85,16 +85,8 @@ impl Frame {
         Some(file.strip_prefix(folder).unwrap_or(file).display().to_string())
     }
 
-    pub fn preposition(&self) -> &'static str {
-        if self.is_variable { "through" } else { "from" }
-    }
-
-    /// As code in the crate `home` would name the function. Generic arguments, which can fill pages, are left out.
     pub fn describe(&self, home: Option<&str>) -> String {
-        let mut path = SourcePath::of(&self.symbol);
-        path.segments =
-            path.segments.iter().map(|segment| crate::names::without_arguments(segment).to_owned()).collect();
-        format!("`{}`{}", path.seen_from(home), self.position())
+        format!("`{}`{}", SourcePath::of(&self.symbol).seen_from(home), self.position())
     }
 
     pub fn position(&self) -> String {

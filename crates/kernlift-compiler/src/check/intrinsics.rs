@@ -3,7 +3,7 @@
 /// Without `llvm.` and the types, separated by spaces.
 const PORTABLE: &str = "assume expect expect.with.probability donothing sideeffect lifetime.start lifetime.end \
     invariant.start invariant.end launder.invariant.group strip.invariant.group experimental.noalias.scope.decl \
-    is.constant objectsize ptrmask prefetch trap memcpy memcpy.inline memmove memset memset.inline \
+    is.constant objectsize ptrmask stacksave stackrestore trap memcpy memcpy.inline memmove memset memset.inline \
     abs smax smin umax umin scmp ucmp bswap bitreverse ctpop ctlz cttz fshl fshr \
     sadd.sat uadd.sat ssub.sat usub.sat sshl.sat ushl.sat \
     sadd.with.overflow uadd.with.overflow ssub.with.overflow usub.with.overflow smul.with.overflow umul.with.overflow \

@@ -46,8 +46,7 @@ fn describe(entry: &Loaded, reach: &Reach, finding: &Finding) -> Diagnostic {
     let (home, name) = (entry.path.crate_name(), entry.path.within_crate().join("::"));
     let mut chain = reach.chain(finding.site);
     let outermost = chain.pop().expect("a chain starts at an entry");
-    let mut steps: Vec<_> =
-        chain.iter().map(|frame| format!("{} {}", frame.preposition(), frame.describe(home))).collect();
+    let mut steps: Vec<_> = chain.iter().map(|frame| format!("from {}", frame.describe(home))).collect();
     steps.push(format!("from entry `{name}`{}", outermost.position()));
     let (reason, label, help) = finding.problem.words();
     Diagnostic {

@@ -38,7 +38,6 @@ pub enum Kind {
     IndirectCall,
     ComputedGoto,
     Variadic,
-    VariableStack,
     UnusualFloat,
     WideAtomic,
     CyclicInitialiser,
@@ -88,7 +87,10 @@ impl Problem {
             Environment => ("it reads the environment", "read the setting on the host and pass it as an argument"),
             Waits => ("it calls the operating system, as a lock does", "use atomics, or give each item its own data"),
             MachineCode => ("it needs code that exists only as machine code", HOW_TO_GET_BITCODE),
-            Assembly => ("it holds assembly", "write this part in the source language"),
+            Assembly => (
+                "it holds assembly",
+                "write this part in the source language; a library may have a portable feature to turn on",
+            ),
             ProcessorInstruction => (
                 "it uses an instruction of one processor",
                 "write plain arithmetic, which kernlift vectorises; a library may have a portable feature to turn on",
@@ -127,7 +129,6 @@ impl Problem {
             ),
             ComputedGoto => ("it jumps to a computed label", "use a `switch`"),
             Variadic => ("it uses a variable number of arguments", "pass an array and its length"),
-            VariableStack => ("it has an array whose size is known only at run time", "give the array a fixed size"),
             UnusualFloat => ("it uses a float of neither 32 nor 64 bits", "use `float` or `double`"),
             WideAtomic => ("it uses an atomic that is too wide or misaligned", "use aligned atomics of up to 64 bits"),
             CyclicInitialiser => ("it uses a variable whose initial value points back to it", "link the data by index"),

@@ -37,7 +37,7 @@ impl Rules<'_> {
     }
 
     pub fn of_inst(&self, inst: Inst) -> Option<Problem> {
-        let rules = [assembly, indirect_call, wrong_signature, unusual_instruction, variable_stack, unusual_float];
+        let rules = [assembly, indirect_call, wrong_signature, unusual_instruction, unusual_float];
         rules.into_iter().find_map(|rule| rule(inst)).or_else(|| self.wide_atomic(inst))
     }
 
@@ -62,6 +62,7 @@ impl Rules<'_> {
             return Some(Kind::Assembly.about(assembly));
         }
         let kind = foreign::purpose(&symbol).unwrap_or(match global.as_function() {
+            _ if self.library.is_chosen_by_loader(&symbol) => Kind::IndirectSymbol,
             Some(function) if is_unusual_float(function.signature()) => Kind::UnusualFloat,
             Some(_) => Kind::MissingFunction,
             None => Kind::MissingVariable,
@@ -83,8 +84,7 @@ impl Rules<'_> {
 }
 
 fn shown(global: Global) -> String {
-    let path = SourcePath::of(&global.name()).segments;
-    path.iter().map(|segment| crate::names::without_arguments(segment)).collect::<Vec<_>>().join("::")
+    SourcePath::of(&global.name()).seen_from(None)
 }
 
 fn intrinsic(function: Function) -> Option<Kind> {
@@ -94,7 +94,6 @@ fn intrinsic(function: Function) -> Option<Kind> {
         "x86" | "nvvm" | "amdgcn" | "aarch64" => Kind::ProcessorInstruction,
         "threadlocal" => Kind::ThreadLocal,
         "va_start" | "va_end" | "va_copy" => Kind::Variadic,
-        "stacksave" | "stackrestore" => Kind::VariableStack,
         "readcyclecounter" | "readsteadycounter" => Kind::Clock,
         "eh" => Kind::Catches,
         _ if is_unusual_float(function.signature()) => Kind::UnusualFloat,
@@ -117,8 +116,7 @@ fn assembly(inst: Inst) -> Option<Problem> {
 }
 
 fn indirect_call(inst: Inst) -> Option<Problem> {
-    (inst.is_call() && inst.called_function().is_none() && inst.callee().as_global().is_none_or(Global::is_variable))
-        .then(|| Kind::IndirectCall.about(""))
+    (inst.is_call() && inst.called_function().is_none()).then(|| Kind::IndirectCall.about(""))
 }
 
 fn wrong_signature(inst: Inst) -> Option<Problem> {
@@ -143,11 +141,6 @@ fn unusual_instruction(inst: Inst) -> Option<Problem> {
         LLVMFRem => Kind::Operation.about("frem"),
         _ => return None,
     })
-}
-
-fn variable_stack(inst: Inst) -> Option<Problem> {
-    let is_fixed = || inst.operand(0).is_constant() && inst.block() == inst.function().entry_block();
-    (inst.is(Opcode::LLVMAlloca) && !is_fixed()).then(|| Kind::VariableStack.about(""))
 }
 
 fn unusual_float(inst: Inst) -> Option<Problem> {

@@ -92,14 +92,18 @@ impl Build<'_> {
 
     /// Since nothing is linked, cargo finds the program missing and compiles it every time.
     fn program(&mut self, package: &Package, target: &Target, features: &[String]) -> Result<()> {
-        let bitcode = self.target_folder.join("program.bc");
+        // rustc would split a path of our choice at its commas, so the bitcode is sought where it goes by default.
+        let folder = self.target_folder.join(HOST_TRIPLE).join("release/deps");
+        let emitted = || super::files_in(&folder).into_iter().filter(|file| file.extension() == Some("bc".as_ref()));
+        for stale in emitted() {
+            fs::remove_file(&stale).map_err(|error| unwritable(&stale, error))?;
+        }
         let mut cargo = self.cargo(package, features)?;
-        cargo.arg(format!("--bin={}", target.name));
-        cargo.args(["--", rust::ALL_FUNCTIONS, "--emit"]).arg(rust::assignment("llvm-bc", &bitcode));
-        self.run(&mut cargo)?;
-        let bytes = super::read_file(&bitcode)?;
-        fs::remove_file(&bitcode).map_err(|error| unwritable(&bitcode, error))?;
-        self.units.push(ir::read(self.session, format!("program `{}`", target.name), &bytes, Role::Member)?);
+        self.run(cargo.args([&format!("--bin={}", target.name), "--", rust::ALL_FUNCTIONS, "--emit=llvm-bc"]))?;
+        let bitcode =
+            emitted().next().ok_or_else(|| Error::Internal(format!("cargo did not compile `{}`", target.name)))?;
+        let origin = format!("program `{}`", target.name);
+        self.units.push(ir::read(self.session, origin, &super::read_file(&bitcode)?, Role::Member)?);
         Ok(())
     }
 
@@ -112,7 +116,7 @@ impl Build<'_> {
         cargo.args(features.iter().map(|feature| format!("--features={feature}")));
         cargo.current_dir(self.manifest.parent().expect("a file is in a folder"));
         cargo.env("RUSTC", rust::program("rustc")?).env("RUSTC_WORKSPACE_WRAPPER", "").env("CARGO_INCREMENTAL", "0");
-        cargo.env("CARGO_ENCODED_RUSTFLAGS", self.flags.join("\x1f"));
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", self.flags.join("\x1f")).env("CARGO_BUILD_BUILD_DIR", &self.target_folder);
         if io::stderr().is_terminal() {
             cargo.stderr(Stdio::inherit());
         }

@@ -65,7 +65,7 @@ pub fn compile(path: &Path, number: usize, sources: &Sources, rlibs: &[PathBuf])
     super::run(rustc.arg(super::as_argument(path)), path)
 }
 
-pub fn assignment(name: &str, path: &Path) -> OsString {
+fn assignment(name: &str, path: &Path) -> OsString {
     let mut text = OsString::from(format!("{name}="));
     text.push(path);
     text

@@ -18,6 +18,8 @@ pub struct Library {
     /// Symbols that an archive's index lists but its bitcode lacks.
     pub(super) not_delivered: HashSet<String>,
     pub(super) constructors: BTreeSet<String>,
+    /// The ifuncs of the linked units.
+    pub(super) chosen_by_loader: HashSet<String>,
     /// What the linked units hold outside any function.
     pub(super) assembly: BTreeMap<usize, String>,
 }
@@ -44,6 +46,7 @@ impl Library {
             standard: Some(standard),
             not_delivered: HashSet::new(),
             constructors: BTreeSet::new(),
+            chosen_by_loader: HashSet::new(),
             assembly: BTreeMap::new(),
         };
         units.into_iter().for_each(|unit| library.add(unit));
@@ -122,6 +125,10 @@ impl Library {
     /// Whether `symbol` comes from the toolchain or from kernlift, rather than from any input.
     pub fn is_standard(&self, symbol: &str) -> bool {
         self.unit_of(symbol).is_some_and(|unit| self.units[unit].role == Role::Standard)
+    }
+
+    pub fn is_chosen_by_loader(&self, symbol: &str) -> bool {
+        self.chosen_by_loader.contains(symbol)
     }
 
     /// The file that defines `symbol` but holds no bitcode.

@@ -6,11 +6,13 @@
 mod constructors;
 mod conventions;
 mod library;
+mod symbols;
 mod unit;
 
-use kernlift_llvm::{Function, Global, Linkage, Module, Session, TypeKind};
+use kernlift_llvm::{Function, Linkage, Module, Session};
 
 pub use library::Library;
+pub use symbols::{resolve_aliases, withdraw};
 pub use unit::{Binding, Role, Symbol, SymbolKind, Unit};
 
 use crate::names;
@@ -54,7 +56,7 @@ impl Library {
         let holder = module.add_variable("kernlift.wanted", declaration.ty(), 0);
         holder.set_initializer(*declaration);
         let held = || holder.initializer().and_then(|value| value.as_function());
-        // The second turn is for an alias.
+        // An alias may name a function that another unit overrides, which takes a second turn.
         for _ in 0..2 {
             if let Some(function) = held().filter(|function| function.is_declaration())
                 && let Some(unit) = self.provider(&function.name())?
@@ -71,9 +73,8 @@ impl Library {
         let mut is_new = false;
         loop {
             let mut wanted = Vec::new();
-            for name in
-                module.globals().into_iter().filter(|global| global.is_declaration()).map(|global| global.name())
-            {
+            let declarations = module.globals().into_iter().filter(|global| global.is_declaration());
+            for name in declarations.map(|global| global.name()) {
                 if !is_left_out(&name, formatters) && !self.not_delivered.contains(&name) {
                     wanted.extend(self.provider(&name)?.map(|unit| (unit, name)));
                 }
@@ -102,6 +103,9 @@ impl Library {
         self.offer_definitions(&source, index, formatters);
         self.constructors.extend(constructors.iter().map(|function| function.name()));
         resolve_aliases(&source, module);
+        for ifunc in source.globals().into_iter().filter(|global| symbols::is_ifunc(*global)) {
+            self.chosen_by_loader.insert(withdraw(&source, ifunc).name());
+        }
         module.link(source).map_err(failed)?;
         self.reject_duplicates(module)
     }
@@ -151,46 +155,6 @@ fn is_left_out(symbol: &str, formatters: Formatters) -> bool {
 fn is_rust_console(symbol: &str) -> bool {
     symbol.contains("3std2io5stdio")
         && matches!(names::SourcePath::of(symbol).base_name(), "_print" | "_eprint" | "stdout" | "stderr")
-}
-
-/// A declaration of the same kind and type as `model`.
-fn declare_like(module: &Module, name: &str, model: Global) -> Global {
-    let ty = model.value_type();
-    if ty.kind() == TypeKind::Function {
-        let function = module.add_function(name, ty);
-        if let Some(model) = model.as_function() {
-            function.set_calling_convention(model.calling_convention());
-        }
-        return *function;
-    }
-    let space = if let TypeKind::Pointer { space } = model.ty().kind() { space } else { 0 };
-    let variable = module.add_variable(name, ty, space);
-    variable.set_thread_local(model.is_thread_local());
-    variable
-}
-
-/// Gives the name and the uses of `definition` to a declaration. This also works before its body has been read.
-pub fn withdraw(module: &Module, definition: Global) -> Global {
-    let name = definition.name();
-    definition.set_name("");
-    definition.set_linkage(Linkage::LLVMPrivateLinkage);
-    let declaration = declare_like(module, &name, definition);
-    definition.replace_uses_with(*declaration);
-    declaration
-}
-
-/// Both modules come to use the aliased symbol itself. LLVM would link a second copy of it for the alias.
-pub fn resolve_aliases(source: &Module, module: &Module) {
-    for alias in source.globals() {
-        let mut chain = std::iter::successors(Some(alias), |alias| alias.aliasee()?.as_global()).skip(1);
-        let Some(target) = chain.find(|target| target.aliasee().is_none()) else { continue };
-        alias.replace_uses_with(*target);
-        if let Some(declaration) = module.global(&alias.name()).filter(|global| global.is_declaration()) {
-            let name = target.name();
-            declaration.replace_uses_with(*module.global(&name).unwrap_or_else(|| declare_like(module, &name, target)));
-            declaration.erase();
-        }
-    }
 }
 
 /// Ends linking. A plain name gets a suffix, so that it is taken neither for an entry nor for a library's function.
