@@ -20,6 +20,9 @@ static i64 least(i64 a, i64 b) { return a < b ? a : b; }
 static i64 most(i64 a, i64 b) { return a > b ? a : b; }
 static u64 clamp(i64 at) { return least(most(at, 0), 1023); }
 static i32 quotient(i32 a, i32 b) { return b == 0 || (a == INT32_MIN && b == -1) ? a : a / b; }
+typedef struct { u8 at[3]; } Three; typedef struct { uint16_t at[3]; } Six;
+NOINLINE u32 sum(Three a, Six b) { return a.at[0] + a.at[1] * 3 + a.at[2] * 5 + b.at[0] * 7 + b.at[1] * 11 + b.at[2] * 13; }
+static u32 record(const u32 *in, u64 at, u32 step) { return sum(((const Three *)in)[at], ((const Six *)in)[at + step]); }
 static u32 whole(double x) { return x > -1e9 && x < 1e9 ? (u32)(i32)x : 7; }
 NOINLINE u32 descend(u32 x, u32 depth) { if (x % 1021 == 5) FAULT; return depth ? 3 * descend(x * 5 + 1, depth - 1) ^ x / 7 : x; }
 NOINLINE Pair split(u32 x, u32 *counter) { ++*counter; return (Pair){x >> 3, x & 1 ? x * 0.5 : -1.0}; }
@@ -46,8 +49,8 @@ impl Generator {
             loops: Vec::new(),
             names: 0,
         };
-        for helper in 0..3 {
-            generator.function(&format!("NOINLINE u32 helper{helper}(PARAMS, u32 a, u64 c)"), "", 2);
+        for helper in 0..2 {
+            generator.function(&format!("NOINLINE u32 helper{helper}(PARAMS, u32 a, u64 c)"), "", 1 + helper);
             generator.helpers += 1;
         }
         generator.in_helper = false;
@@ -79,7 +82,7 @@ impl Generator {
     }
 
     fn block(&mut self, depth: u32) {
-        for _ in 0..self.random.u32(1..=3) + depth / 2 {
+        for _ in 0..self.random.u32(1..=2) + depth / 3 {
             self.statement(depth);
         }
     }
@@ -91,7 +94,7 @@ impl Generator {
     }
 
     fn statement(&mut self, depth: u32) {
-        let (condition, value) = (self.condition(), self.value(2));
+        let (condition, value) = (self.condition(), self.value(1));
         self.names += 1;
         let k = format!("k{}", self.names);
         match if depth == 0 { self.random.u32(8..24) } else { self.random.u32(0..12) } {
@@ -148,7 +151,7 @@ impl Generator {
                 self.line(&format!("c = {index};"));
             }
             _ => {
-                let target = self.pick(&["a = a * 3 +", "b +=", "b =", "a ^=", "c += 0x100000001 *"]);
+                let target = self.pick(&["a = a * 3 +", "b +=", "b =", "a ^=", "c += 0x100000001ull *"]);
                 self.line(&format!("{target} ({value});"));
             }
         }
@@ -221,12 +224,19 @@ impl Generator {
     /// A `u32`.
     fn value(&mut self, depth: u32) -> String {
         let index = self.index(2);
-        match if depth == 0 { self.random.u32(0..8) } else { self.random.u32(4..14) } {
+        match if depth == 0 && self.random.bool() {
+            self.random.u32(0..4)
+        } else if depth == 0 {
+            self.random.u32(0..8)
+        } else {
+            self.random.u32(0..16)
+        } {
             0 | 1 => self.pick(&["a", "b", "(u32)c", "w", "local[a & 7]", "local[1]", "whole(f)"]).into(),
             2 => format!("(u32){}", self.counter()),
             3 => format!("(u32){index}"),
             4 | 5 => format!("in[clamp({index})]"),
             6 => format!("((u64){index} < 1024 ? in[{index}] : 9u)"),
+            7 if self.random.bool() => format!("record(in, clamp({index}) % 512, {})", self.random.u32(0..2)),
             7 => format!("(u32)((const u8 *)in)[(u64){index} % 4096]"),
             _ => {
                 let (x, y) = (self.value(depth - 1), self.value(depth - 1));

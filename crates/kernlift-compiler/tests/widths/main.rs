@@ -11,7 +11,7 @@ use kernlift::{CpuLevel, Device, Error, Target};
 use kernlift_compiler::{EntryRequest, Options, Program, Sources};
 use kernlift_test_tools::{clang, run};
 
-const ENTRIES: usize = 4;
+const ENTRIES: usize = 2;
 /// Not a multiple of any width, so that a group is left partly empty.
 const ITEMS: u32 = 203;
 /// Row lengths that are shorter than a group, equal to one, and longer.

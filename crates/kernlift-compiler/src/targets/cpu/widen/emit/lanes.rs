@@ -57,36 +57,38 @@ impl Emitter<'_> {
         phis: &HashMap<Value, Value>,
         finish: impl FnOnce(Value, &HashMap<Value, Value>),
     ) {
-        let builder = &self.builder;
         let resolve = |operand| phis.get(&operand).copied().unwrap_or(operand);
         let mut vectors = HashMap::new();
         for input in insts.iter().flat_map(|inst| inst.operands()).map(resolve) {
             vectors.entry(input).or_insert_with(|| self.vector_unless_exact(input));
         }
 
+        self.repeat_for_lanes(mask, |lane, lane_bit, next_lane| {
+            let mut values = HashMap::new();
+            for &inst in insts {
+                self.locate(inst);
+                let copy = self.copy(inst, |operand| {
+                    let operand = resolve(operand);
+                    values.get(&operand).copied().unwrap_or_else(|| self.of_lane(operand, lane, vectors[&operand]))
+                });
+                values.insert(inst.value(), copy.value());
+                if let Some(callee) = inst.called_function().filter(|callee| self.widener.may_stop.contains(callee)) {
+                    self.drop_lane_if_stopped(copy.operand(context::param_of(callee)), lane_bit, next_lane);
+                }
+            }
+            finish(lane, &values);
+        });
+    }
+
+    /// `mask` is not zero. `body` gets the lane, its bit, and the block that goes on to the next lane.
+    pub(super) fn repeat_for_lanes(&self, mask: Value, body: impl FnOnce(Value, Value, Block)) {
+        let builder = &self.builder;
         let [each, next, done] = ["lane", "next_lane", ""].map(|name| self.wide.add_block(name));
         let start = builder.jump(each).block();
         builder.move_to_end(each);
         let left = builder.phi(mask.ty(), &[(mask, start)]);
         let others = builder.and(left.value(), builder.sub(left.value(), mask.ty().const_int(1)));
-        let lane = self.lowest(left.value());
-        let mut values = HashMap::new();
-        for &inst in insts {
-            self.locate(inst);
-            let copy = self.copy(inst, |operand| {
-                let operand = resolve(operand);
-                values.get(&operand).copied().unwrap_or_else(|| self.of_lane(operand, lane, vectors[&operand]))
-            });
-            values.insert(inst.value(), copy.value());
-            if let Some(callee) = inst.called_function().filter(|callee| self.widener.may_stop.contains(callee)) {
-                self.drop_lane_if_stopped(
-                    copy.operand(context::param_of(callee)),
-                    builder.sub(left.value(), others),
-                    next,
-                );
-            }
-        }
-        finish(lane, &values);
+        body(self.lowest(left.value()), builder.sub(left.value(), others), next);
         builder.jump(next);
 
         builder.move_to_end(next);

@@ -25,9 +25,9 @@ impl Emitter<'_> {
         let Some(access) = self.access(load, load.operand(0), load.ty()) else {
             return self.define_vector(load, self.lane_by_lane(load));
         };
-        let (holds, gather) = (self.holds(access.address), || self.gather(access));
+        let (holds, gather) = (self.holds(access.address), || self.in_a_loop(access, None));
         let vector = match self.shapes.of(access.address).stride() {
-            None => gather(),
+            None => self.gather(access),
             Some(0) => {
                 let one = || self.splat(self.load_at(access, access.ty, 0));
                 self.choose(holds, Odds::Likely, one, gather)
@@ -62,8 +62,10 @@ impl Emitter<'_> {
             return;
         };
         let (vector, holds) = (self.vector(value), self.holds(address));
-        let scatter = || self.scatter(access, vector);
-        let Some(stride) = self.shapes.of(address).stride() else { return scatter() };
+        let scatter = || {
+            self.in_a_loop(access, Some(vector));
+        };
+        let Some(stride) = self.shapes.of(address).stride() else { return self.scatter(access, vector) };
         let partly = || match self.has_masked_form(access, stride) {
             true => {
                 self.either(holds, Odds::Likely, || self.masked_store(access, vector), scatter);
@@ -117,6 +119,9 @@ impl Emitter<'_> {
     /// For when every lane is running.
     fn load_all(&self, access: Access, stride: i64) -> Value {
         let (lanes, wide) = (self.lanes, access.ty.vector(self.lanes));
+        if let Some(records) = self.load_records(access, stride) {
+            return records;
+        }
         match access.size.filter(|size| stride % size == 0).map(|size| (size, stride / size)) {
             Some((_, -1)) => self.reversed(self.load_at(access, wide, stride * i64::from(lanes - 1))),
             Some((size, step)) if (1..=MAX_INTERLEAVE.into()).contains(&step) => {
@@ -133,6 +138,30 @@ impl Emitter<'_> {
                 self.builder.insert_element(result, element, self.lane(lane))
             }),
         }
+    }
+
+    /// Small structs such as RGB pixels arrive as integers of three or six bytes. One byte shuffle spreads those in
+    /// 16 bytes of memory over a register.
+    fn load_records(&self, access: Access, stride: i64) -> Option<Value> {
+        const PIECE: u32 = 16;
+        let bytes = access.ty.int_bits().filter(|bits| matches!(bits, 24 | 48))? / 8;
+        let (container, builder) = (bytes.next_power_of_two(), &self.builder);
+        let stride = u32::try_from(stride).ok().filter(|stride| (bytes..=container).contains(stride))?;
+        let last_start = (stride * (self.lanes - 1) + bytes).checked_sub(PIECE)?;
+        let piece = self.types.int(8).vector(PIECE);
+        let spread = |first_lane: u32| {
+            let start = (first_lane * stride).min(last_start);
+            let source = |at: u32| (first_lane + at / container) * stride + at % container - start;
+            let picks = (0..PIECE).map(|at| Some(if at % container < bytes { source(at) } else { PIECE }));
+            builder.shuffle(self.load_at(access, piece, start.into()), piece.zero(), picks)
+        };
+        let mut parts: Vec<_> = (0..self.lanes).step_by((PIECE / container) as usize).map(spread).collect();
+        while parts.len() > 1 {
+            let length = 2 * self.lanes * container / parts.len() as u32;
+            parts = parts.chunks(2).map(|pair| builder.shuffle(pair[0], pair[1], (0..length).map(Some))).collect();
+        }
+        let containers = builder.bitcast(parts[0], self.container(access.ty).vector(self.lanes));
+        Some(builder.resize(containers, access.ty.vector(self.lanes), false))
     }
 
     /// For when every lane is running.
@@ -162,6 +191,43 @@ impl Emitter<'_> {
         self.masked("llvm.masked.store", access, Some(vector), self.base(access.address), self.running());
     }
 
+    /// Loads or stores one lane after another, and returns the values. It is for when a guess has failed, where
+    /// small code matters more than speed.
+    fn in_a_loop(&self, access: Access, stored: Option<Value>) -> Value {
+        let builder = &self.builder;
+        if self.has_scattered_form(access) {
+            let Some(vector) = stored else { return self.gather(access) };
+            self.scatter(access, vector);
+            return vector;
+        }
+        let (pointer, container) = (self.types.pointer(), self.container(access.ty));
+        let convert = |value: Value, to: Type| if value.ty() == to { value } else { builder.resize(value, to, false) };
+        let (addresses, values) = (self.slot(Slot::Addresses).value(), self.buffer(container.vector(self.lanes)));
+        builder.store(self.vector(access.address), addresses);
+        if let Some(vector) = stored {
+            builder.store(convert(vector, container.vector(self.lanes)), values);
+        }
+        self.repeat_for_lanes(self.running(), |lane, _, _| {
+            let in_memory = (builder.load(pointer, builder.index(pointer, addresses, &[lane])).value(), access.ty);
+            let in_buffer = (builder.index(container, values, &[lane]), container);
+            let (from, to) = if stored.is_some() { (in_buffer, in_memory) } else { (in_memory, in_buffer) };
+            let load = builder.load(from.1, from.0);
+            load.set_align(1);
+            builder.store(convert(load.value(), to.1), to.0).set_align(1);
+        });
+        let loaded = || builder.load(container.vector(self.lanes), values).value();
+        stored.unwrap_or_else(|| convert(loaded(), access.ty.vector(self.lanes)))
+    }
+
+    /// The type in which a vector register holds `ty`, such as `i32` for `i24`.
+    fn container(&self, ty: Type) -> Type {
+        ty.int_bits().map_or(ty, |bits| self.types.int(bits.next_power_of_two().max(8)))
+    }
+
+    fn has_scattered_form(&self, access: Access) -> bool {
+        self.widener.level == CpuLevel::Avx512 && matches!(access.size, Some(4 | 8))
+    }
+
     fn gather(&self, access: Access) -> Value {
         let (addresses, mask) = self.scattered_addresses(access);
         self.masked("llvm.masked.gather", access, None, addresses, mask)
@@ -176,13 +242,12 @@ impl Emitter<'_> {
     /// running get a harmless address instead.
     fn scattered_addresses(&self, access: Access) -> (Value, Value) {
         let addresses = self.vector(access.address);
-        if self.widener.level == CpuLevel::Avx512 && matches!(access.size, Some(4 | 8)) {
+        if self.has_scattered_form(access) {
             return (addresses, self.running());
         }
-        let harmless = self.scratch(access.ty);
-        harmless.set_align(harmless.align().max(access.align));
-        let with_harmless = || self.builder.select(self.flags(self.running()), addresses, self.splat(harmless.value()));
-        (self.choose(self.is_full(), Odds::Even, || addresses, with_harmless), self.types.int(self.lanes).const_int(-1))
+        let harmless = self.buffer(access.ty);
+        let with_harmless = self.builder.select(self.flags(self.running()), addresses, self.splat(harmless));
+        (with_harmless, self.types.int(self.lanes).const_int(-1))
     }
 
     fn masked(&self, name: &str, access: Access, stored: Option<Value>, address: Value, mask: Value) -> Value {

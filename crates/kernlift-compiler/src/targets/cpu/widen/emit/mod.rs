@@ -36,6 +36,10 @@ enum Slot {
     Running,
     Returned,
     Result,
+    /// Memory that one access uses and leaves again.
+    Buffer(Type),
+    /// The same, for each lane's address.
+    Addresses,
 }
 
 #[derive(Clone, Copy)]
@@ -142,9 +146,15 @@ impl Emitter<'_> {
         *self.slots.borrow_mut().entry(slot).or_insert_with(|| match slot {
             Slot::Value(value, part) => self.scratch(part.ty(value.ty(), self.lanes)),
             Slot::Incoming(phi, part) => self.scratch(part.ty(phi.ty(), self.lanes)),
+            Slot::Addresses => self.scratch(self.types.pointer().vector(self.lanes)),
+            Slot::Buffer(ty) => self.scratch(ty),
             Slot::Result => self.scratch(types::wide(self.scalar.signature().result(), self.lanes)),
             Slot::Mask(_) | Slot::Running | Slot::Returned => self.scratch(self.types.int(self.lanes)),
         })
+    }
+
+    fn buffer(&self, ty: Type) -> Value {
+        self.slot(Slot::Buffer(ty)).value()
     }
 
     fn read(&self, slot: Slot) -> Value {
