@@ -45,6 +45,8 @@ pub unsafe extern "C" fn kernel(i: u64, input: *const u64, out: *mut u64) {
         }
         // fault 11, item 5: not yet implemented: a message of more than one hundred and twenty-seven bytes, which the template holds with a length of two bytes, for item 5
         11 => todo!("a message of more than one hundred and twenty-seven bytes, which the template holds with a length of two bytes, for item {i}"),
+        // fault 12, item 5: 55555555555555555555555555555555«??»
+        12 => panic!("{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}{i}"),
         _ => {}
     }
     unsafe { *out.add(i as usize) = x.rotate_left(7) };

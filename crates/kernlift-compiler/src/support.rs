@@ -3,29 +3,17 @@
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use kernlift_llvm::{Builder, Function, Linkage, Module, Place, Session};
+use kernlift_llvm::{Linkage, Module, Session};
 
-use crate::Result;
+use crate::{Result, passes};
 
 /// Starts the symbol of each routine: `__kernlift_expf` is C's `expf`.
 pub const PREFIX: &str = "__kernlift_";
 
 const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/support.bc"));
 
-/// What ties a function to the processor and the stack of the host.
-const HOST_ATTRIBUTES: [&str; 7] = [
-    "target-cpu",
-    "target-features",
-    "tune-cpu",
-    "probe-stack",
-    "frame-pointer",
-    "min-legal-vector-width",
-    "stack-protector-buffer-size",
-];
-
-/// The functions of C that routines may call, since every target has them as intrinsics of the same name.
-const EXACT_MATH: [&str; 10] =
-    ["sqrt", "fma", "fabs", "copysign", "rint", "floor", "ceil", "trunc", "round", "roundeven"];
+/// Starts the name of an exact math function of C while it is linked, so that it does not bind to an entry.
+const EXACT: &str = "kernlift.exact.";
 
 /// Whether there is a routine whose symbol, with its [`PREFIX`], is `symbol`.
 pub fn defines(symbol: &str) -> bool {
@@ -52,38 +40,24 @@ pub fn link(module: &Module) -> Result<()> {
         routine.set_linkage(Linkage::LLVMLinkOnceODRLinkage);
     }
     for function in routines.functions() {
-        remove_host_attributes(function);
         function.remove_personality();
-        // A C name must not bind to the program's own function of that name.
-        if function.is_declaration() && exact_math(&function.name()).is_some() {
-            function.set_name(&format!("{PREFIX}exact.{}", function.name()));
+        if !function.is_declaration() {
+            passes::detach_from_host(function);
+        } else if passes::is_exact_math(module.context(), &function.name()) {
+            function.set_name(&format!("{EXACT}{}", function.name()));
         }
     }
     module.link(routines)?;
     for function in module.functions() {
         let name = function.name();
-        if let Some(intrinsic) = name.strip_prefix(&format!("{PREFIX}exact.")).and_then(exact_math) {
-            for call in function.calls() {
-                call.replace_with(*Builder::before(call).intrinsic(&intrinsic, &[call.ty()], &call.args()));
-            }
+        if let Some(name) = name.strip_prefix(EXACT) {
+            passes::bind_exact_math(module, function, name);
             function.erase();
         } else if function.linkage() == Linkage::LLVMLinkOnceODRLinkage && defines(&name) {
             function.set_linkage(Linkage::LLVMInternalLinkage);
         }
     }
     Ok(())
-}
-
-fn remove_host_attributes(function: Function) {
-    for key in HOST_ATTRIBUTES {
-        function.attributes().remove_string(Place::Function, key);
-    }
-    function.attributes().remove(Place::Function, &["uwtable", "nonlazybind", "ssp", "sspstrong", "sspreq"]);
-}
-
-fn exact_math(name: &str) -> Option<String> {
-    let stem = EXACT_MATH.iter().find(|stem| matches!(name.strip_prefix(**stem), Some("" | "f")))?;
-    Some(format!("llvm.{stem}"))
 }
 
 fn read(session: &Session) -> Result<Module> {

@@ -1,6 +1,6 @@
 //! Removes what ties code to the host's processor, linker and C library, and means nothing on a device.
 
-use kernlift_llvm::{Attributes, Builder, Inst, Module, Opcode, Place, TypeKind, Value};
+use kernlift_llvm::{Attributes, Builder, Function, Inst, Module, Opcode, Place, TypeKind, Value};
 
 use super::call_graph::instructions;
 use crate::builtins::SHARED_SECTION;
@@ -51,9 +51,13 @@ pub fn run(module: &Module) {
 
 /// Keeps LLVM from folding math with the host's libm, and from turning loops into calls of the C library.
 pub fn forbid_library_calls(module: &Module) {
-    for function in module.definitions() {
-        function.attributes().set_string("no-builtins", "");
-    }
+    module.definitions().into_iter().for_each(detach);
+}
+
+/// Changes only attributes, so it works on a function whose body has not been read.
+pub fn detach(function: Function) {
+    clean(function.attributes());
+    function.attributes().set_string("no-builtins", "");
 }
 
 fn clean(attributes: Attributes) {

@@ -17,6 +17,8 @@ use kernlift_bundle::FaultSite;
 use kernlift_llvm::Module;
 
 pub use faults::{is_cut, is_deferred};
+pub use host::detach as detach_from_host;
+pub use math::exact::{bind as bind_exact_math, is_known as is_exact_math};
 
 use crate::{Error, Options, Result};
 

@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use kernlift_bundle::abi::{FAULT_TEXT_BYTES, FAULT_WORDS, State};
 use kernlift_llvm::IntPredicate::*;
-use kernlift_llvm::{AtomicOp, Block, Builder, Function, Linkage, Module, Ordering, Value};
+use kernlift_llvm::{AtomicOp, Block, Builder, Function, Linkage, Module, Opcode, Ordering, Value};
 
 use super::rust_format::{LOCATION_COLUMN, LOCATION_LINE, SECOND_WORD};
 use crate::builtins::Builtin;
@@ -45,7 +45,7 @@ pub fn call(module: &Module, builder: &Builder, site: usize, recorded: &[Recorde
     let context = module.context();
     let mut recorded = recorded.to_vec();
     let values = recorded.iter_mut().flat_map(Recorded::values).map(|value| match value.ty().is_pointer() {
-        true => builder.cast(kernlift_llvm::Opcode::LLVMAddrSpaceCast, *value, context.pointer()),
+        true => builder.cast(Opcode::LLVMAddrSpaceCast, *value, context.pointer()),
         false => *value,
     });
     let args: Vec<_> = [context.int(32).const_int(site as i64)].into_iter().chain(values).collect();

@@ -18,6 +18,8 @@ pub fn run(module: &Module) -> Result<()> {
         faulting.extend(with_callers(indirect.map(|call| call.function())));
     }
     for function in faulting {
+        // An optimiser may have inferred these while the function only trapped.
+        function.attributes().remove(Place::Function, &["memory", "nosync"]);
         let has = |at, name| function.attributes().get(Place::Param(at), name).is_some();
         let is_at_risk = |&at: &usize| has(at, "noalias") && !has(at, "readonly") && !has(at, "sret");
         let at_risk: Vec<_> = (0..function.params().len()).filter(is_at_risk).collect();

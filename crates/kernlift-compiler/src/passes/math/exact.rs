@@ -1,6 +1,6 @@
 //! Math with one right answer, which every target has as an intrinsic.
 
-use kernlift_llvm::{Builder, Context, FastMath, Module, Opcode, Type, Value};
+use kernlift_llvm::{Builder, Context, FastMath, Function, IntPredicate, Module, Opcode, Type, Value};
 
 use super::functions::{spellings, without_finite_mark};
 use crate::passes::library_call::{replace, signature};
@@ -59,16 +59,19 @@ pub fn run(module: &Module, crate::FastMath(flags): crate::FastMath) {
                 builder.binary(Opcode::LLVMFAdd, builder.binary(Opcode::LLVMFMul, args[0], args[1]), args[2])
             }),
             Some(_) => {}
-            None => {
-                for (stem, float) in spellings(module.context(), without_finite_mark(&function.name())) {
-                    bind(module, function, &stem, float);
-                }
-            }
+            None => bind(module, function, without_finite_mark(&function.name())),
         }
     }
 }
 
-fn bind(module: &Module, function: kernlift_llvm::Function, stem: &str, float: Type) {
+/// Replaces the uses of `function`, if C's function `name` is an exact one.
+pub fn bind(module: &Module, function: Function, name: &str) {
+    for (stem, float) in spellings(module.context(), name) {
+        bind_stem(module, function, &stem, float);
+    }
+}
+
+fn bind_stem(module: &Module, function: Function, stem: &str, float: Type) {
     let plain = stem.strip_prefix("__").unwrap_or(stem);
     if let Some((_, letters, name)) = INTRINSICS.iter().find(|(known, ..)| *known == stem) {
         replace(module, function, signature(letters, float), |builder, args| intrinsic(builder, name, args));
@@ -77,7 +80,7 @@ fn bind(module: &Module, function: kernlift_llvm::Function, stem: &str, float: T
     } else if stem == "__signbit" {
         replace(module, function, signature("ix", float), |builder, args| {
             let bits = builder.bitcast(args[0], builder.context().int(module.layout().bits(float) as u32));
-            let is_negative = builder.compare(kernlift_llvm::IntPredicate::LLVMIntSLT, bits, bits.ty().zero());
+            let is_negative = builder.compare(IntPredicate::LLVMIntSLT, bits, bits.ty().zero());
             builder.resize(is_negative, builder.context().int(32), false)
         });
     }

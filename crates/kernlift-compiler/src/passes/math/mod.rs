@@ -1,7 +1,7 @@
 //! Gives math one form: an intrinsic where the result is exact, else a call of `__kernlift_NAME`, which each target
 //! binds. Runs before any of LLVM's passes that fold constants, since those would use the host's libm.
 
-mod exact;
+pub mod exact;
 mod functions;
 mod intrinsics;
 
