@@ -145,6 +145,10 @@ impl Generator {
             16 => self.line(&format!("local[b & 7] += {value};")),
             17 if self.random.bool() => self.line(&format!("b ^= descend({value}, a % 3);")),
             17 => self.line(&format!("{{ Pair pair = split({value}, &local[2]); a += pair.low; d += pair.high; }}")),
+            18 if self.random.bool() => {
+                let (index, sign) = (self.index(2), self.pick(&["u64", "i64"]));
+                self.line(&format!("f = f * 0.5f + (float)({sign}){index};"));
+            }
             18 => self.line(&format!("f = f * 0.5f + (float)(({value}) & 0xfff); d = d / 3 - f;")),
             19 => {
                 let index = self.index(3);
@@ -170,6 +174,7 @@ impl Generator {
         match self.random.u32(0..6) {
             0 => format!("(w + {}) % 3 {relation} 1", self.counter()),
             1 => format!("{} {relation} {}", self.index(2), self.index(1)),
+            3 if self.random.bool() => format!("(({} < 0) | ({} < 0))", self.index(2), self.index(1)),
             2 => format!("(u32){} {relation} {}u", self.index(2), self.random.u32(0..200)),
             _ => format!("({}) % 4 {relation} {}", self.value(1), self.random.u32(1..3)),
         }

@@ -1,28 +1,24 @@
 //! A shared object for x86-64, whose entries run several items at once in vector lanes.
 
+mod blocks;
 mod builtins;
 mod context;
 mod entries;
+mod fma;
 mod link;
+mod prepare;
 mod stopping;
 mod waiting;
 mod widen;
 mod width;
 
 use kernlift_bundle::CpuLevel;
-use kernlift_llvm::{Builder, FileKind, Linkage, Module, TargetMachine};
+use kernlift_llvm::{FileKind, Linkage, Module, TargetMachine};
 
 use super::call_graph::CallGraph;
 use super::{Launch, Platform};
-use crate::{Options, Result, support};
+use crate::{Options, Result};
 use widen::Widener;
-
-/// Simplifies without unrolling loops partly or copying them for their conditions, which lanes would pay for twice.
-const BEFORE_WIDENING: &str = "thinlto-pre-link<O2>,cgscc(argpromotion),\
-    function(sroa,instcombine<no-verify-fixpoint>,simplifycfg<hoist-common-insts;sink-common-insts>),globaldce";
-
-/// A call between wide functions spills every vector register, so far more is inlined than LLVM's usual 225.
-const INLINE_THRESHOLD: i32 = 1500;
 
 const AFTER_WIDENING: &str = "globaldce,function(mem2reg,early-cse,adce,simplifycfg),always-inline,globaldce,\
     function(sroa,sccp,instcombine<no-verify-fixpoint>,simplifycfg,early-cse<memssa>,jump-threading,\
@@ -50,7 +46,7 @@ impl Platform for Cpu {
 
     fn lower(&self, module: &Module, entries: &mut [Launch], _: &Options) -> Result<()> {
         if self.level == CpuLevel::Sse {
-            emulate_fma(module)?;
+            fma::emulate(module)?;
         }
         builtins::lower(module, entries);
         entries.iter().for_each(|launch| entries::add_item_function(module, launch.entry));
@@ -64,9 +60,7 @@ impl Platform for Cpu {
         entries: &mut [Launch],
         options: &Options,
     ) -> Result<()> {
-        module.run_passes_inlining(BEFORE_WIDENING, Some(machine), Some(INLINE_THRESHOLD))?;
-        module.run_passes(widen::PREPARATION, Some(machine))?;
-
+        prepare::run(module, machine)?;
         let graph = CallGraph::of(module);
         let may_stop = stopping::functions_that_may_stop(module, &graph);
         let widener = Widener::new(module, self.level, &graph, &may_stop);
@@ -90,30 +84,4 @@ impl Platform for Cpu {
     fn emit(&self, module: Module, machine: &TargetMachine) -> Result<Vec<u8>> {
         link::shared_object(&machine.emit(module, FileKind::Object)?)
     }
-}
-
-/// Without the instruction, the back end would call the C library for each lane.
-fn emulate_fma(module: &Module) -> Result<()> {
-    let context = module.context();
-    for intrinsic in module.functions().into_iter().filter(|function| function.name().starts_with("llvm.fma.")) {
-        let ty = intrinsic.signature().result().scalar();
-        let name = if ty == context.double() { "soft_fma" } else { "soft_fmaf" };
-        if ty != context.double() && ty != context.float() {
-            continue;
-        }
-        let routine = module.declare(&format!("{}{name}", support::PREFIX), ty.function(&[ty; 3]));
-        for call in intrinsic.calls() {
-            let builder = Builder::before(call);
-            let result = match call.ty().kind() {
-                kernlift_llvm::TypeKind::Vector(_, length) => (0..length).fold(call.ty().poison(), |result, lane| {
-                    let lane = context.int(32).const_int(lane.into());
-                    let args: Vec<_> = call.args().into_iter().map(|arg| builder.extract_element(arg, lane)).collect();
-                    builder.insert_element(result, builder.call(routine, &args).value(), lane)
-                }),
-                _ => builder.call(routine, &call.args()).value(),
-            };
-            call.replace_with(result);
-        }
-    }
-    support::link(module)
 }

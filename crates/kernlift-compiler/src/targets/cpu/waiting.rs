@@ -6,8 +6,8 @@ use std::collections::HashSet;
 use indexmap::IndexSet;
 use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Block, Function, Inst};
-use petgraph::graph::DiGraph;
 
+use super::blocks::BlockGraph;
 use crate::targets::call_graph::CallGraph;
 
 /// Whether `root` reaches a loop that branches on what another thread may write.
@@ -22,8 +22,10 @@ pub fn may_wait(root: Function, graph: &CallGraph) -> bool {
     }
     let polling = graph.callers_of(reached.iter().copied().filter(|function| function.insts().into_iter().any(polls)));
     let may_poll = |inst: Inst| polls(inst) || inst.called_function().is_some_and(|callee| polling.contains(&callee));
-    let mut cycles =
-        reached.iter().filter(|function| polling.contains(*function)).flat_map(|&function| cycles(function));
+    let mut cycles = reached
+        .iter()
+        .filter(|function| polling.contains(*function))
+        .flat_map(|&function| BlockGraph::of(function).cycles());
     cycles.any(|cycle| cycle.iter().flat_map(|block| block.insts()).any(|inst| may_poll(inst) && steers(inst, &cycle)))
 }
 
@@ -52,14 +54,4 @@ fn steers(source: Inst, cycle: &HashSet<Block>) -> bool {
         work.extend(users.filter(|user| cycle.contains(&user.block()) && seen.insert(*user)));
     }
     false
-}
-
-fn cycles(function: Function) -> Vec<HashSet<Block>> {
-    let blocks: IndexSet<_> = function.blocks().into_iter().collect();
-    let index = |block: &Block| blocks.get_index_of(block).expect("a block of this function") as u32;
-    let edges = blocks.iter().flat_map(|from| from.successors().into_iter().map(move |to| (index(from), index(&to))));
-    let graph = DiGraph::<(), ()>::from_edges(edges);
-    let parts = petgraph::algo::kosaraju_scc(&graph).into_iter();
-    let cycles = parts.filter(|part| part.len() > 1 || graph.contains_edge(part[0], part[0]));
-    cycles.map(|cycle| cycle.into_iter().map(|node| blocks[node.index()]).collect()).collect()
 }

@@ -21,10 +21,6 @@ use crate::targets::grows_its_frame;
 use flow::Flow;
 use shape::Shape;
 
-/// Leaves two-way branches, loops with one way in and one way round, and a phi wherever a value leaves a loop.
-pub const PREPARATION: &str =
-    "function(scalarizer<load-store>,early-cse,lower-switch,fix-irreducible,loop-simplify,lcssa)";
-
 /// Each lane has its own locals, and a barrier keeps every group's on a stack of its own.
 const MAX_FRAME_BYTES: u64 = 256 * 1024;
 

@@ -5,7 +5,7 @@ use kernlift_llvm::{Block, IntPredicate, Value};
 
 use super::{Emitter, Odds, Slot};
 use crate::targets::cpu::widen::flow::Edge;
-use crate::targets::cpu::widen::shape::{Part, Shape};
+use crate::targets::cpu::widen::shape::Shape;
 use crate::targets::cpu::widen::types;
 
 /// Where each block of the scalar function begins in the wide one, by position.
@@ -144,9 +144,9 @@ impl Emitter<'_> {
         let all_alike =
             || self.builder.resize(self.builder.freeze(self.base(condition)), self.types.int(self.lanes), true);
         match self.shapes.of(condition) {
-            Shape::Linear { .. } => {
-                self.choose(self.holds(condition), Odds::Likely, all_alike, || self.bits(self.vector(condition)))
-            }
+            Shape::Linear { .. } => self.choose(self.holds(condition), Odds::Likely, all_alike, || {
+                self.bits(self.as_fallback(|| self.vector(condition)))
+            }),
             Shape::Varying => self.bits(self.vector(condition)),
         }
     }
@@ -196,7 +196,7 @@ impl Emitter<'_> {
         }
         self.builder.move_to_end(test);
         let lost = condition.map_or(self.running(), |(condition, when)| {
-            let chosen = self.bits(self.part(condition, Part::Vector));
+            let chosen = self.bits(self.as_fallback(|| self.vector(condition)));
             self.builder.and(self.running(), if when { chosen } else { self.builder.not(chosen) })
         });
         self.branch(self.builder.is_nonzero(lost), Odds::Unlikely, lose, go_on);

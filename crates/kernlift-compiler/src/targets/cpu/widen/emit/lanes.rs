@@ -113,7 +113,8 @@ impl Emitter<'_> {
     }
 
     fn vector_unless_exact(&self, value: Value) -> Option<Value> {
-        (!matches!(self.shapes.of(value), Shape::Linear { guarded: false, .. })).then(|| self.vector(value))
+        (!matches!(self.shapes.of(value), Shape::Linear { guarded: false, .. }))
+            .then(|| self.as_fallback(|| self.vector(value)))
     }
 
     fn of_lane(&self, value: Value, lane: Value, vector: Option<Value>) -> Value {

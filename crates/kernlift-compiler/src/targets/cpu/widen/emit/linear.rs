@@ -19,15 +19,12 @@ impl Emitter<'_> {
         let (base, guard_holds) = self.base_and_guard(inst, &operands, guard, operands_hold);
         self.write(Slot::Value(value, Part::Base), base);
 
-        let shape = self.shapes.of(value);
-        if shape.is_guarded() {
+        if self.shapes.of(value).is_guarded() {
             let holds = self.builder.and(operands_hold, guard_holds);
             self.write(Slot::Value(value, Part::Holds), holds);
             if !self.shapes.is_recomputed(value) {
-                let spread = || self.spread(base, shape.stride().expect("it is linear"));
-                let vector =
-                    self.choose(holds, Odds::Likely, spread, || self.elementwise(inst).expect("it is elementwise"));
-                self.write(Slot::Value(value, Part::Vector), vector);
+                let vector = self.unless_it_holds(value, || self.elementwise(inst).expect("it is elementwise"));
+                self.write(Slot::Value(value, Part::Fallback), vector);
             }
         }
     }
@@ -97,6 +94,21 @@ impl Emitter<'_> {
                 )
             }
         }
+    }
+
+    /// AVX2 converts no vector of 64-bit integers to floats, but an index nearly always fits in 32 bits.
+    pub(super) fn index_to_float(&self, convert: Inst, otherwise: impl FnOnce() -> Value) -> Value {
+        const LIMIT: i64 = 1 << 30;
+        let (builder, index, narrow) = (&self.builder, convert.operand(0), self.types.int(32));
+        let Some(stride) = self.shapes.of(index).stride().filter(|stride| stride.unsigned_abs() < 1 << 16) else {
+            return otherwise();
+        };
+        let bias = index.ty().const_int(if convert.is(LLVMSIToFP) { LIMIT / 2 } else { 0 });
+        let is_small = |end| self.test(LLVMIntULT, builder.add(end, bias), index.ty().const_int(LIMIT));
+        let fits = self.all([self.holds(index), is_small(self.base(index)), is_small(self.last(index))]);
+        let lanes = || self.spread(builder.resize(self.base(index), narrow, true), stride);
+        let quickly = || builder.cast(LLVMSIToFP, lanes(), convert.ty().vector(self.lanes));
+        self.choose(fits, Odds::Likely, quickly, || self.as_fallback(otherwise))
     }
 
     fn stride(&self, value: Value) -> i64 {

@@ -45,8 +45,10 @@ impl Emitter<'_> {
                 )
             }
         };
-        self.define_vector(load, Some(vector));
-        if self.shapes.of(load.value()).is_guarded() {
+        if !self.shapes.of(load.value()).is_guarded() {
+            self.define_vector(load, Some(vector));
+        } else {
+            self.write(Slot::Value(load.value(), Part::Fallback), vector);
             self.write(Slot::Value(load.value(), Part::Base), self.builder.extract_element(vector, self.lane(0)));
             self.write(Slot::Value(load.value(), Part::Holds), holds);
         }
@@ -203,7 +205,7 @@ impl Emitter<'_> {
         let (pointer, container) = (self.types.pointer(), self.container(access.ty));
         let convert = |value: Value, to: Type| if value.ty() == to { value } else { builder.resize(value, to, false) };
         let (addresses, values) = (self.slot(Slot::Addresses).value(), self.buffer(container.vector(self.lanes)));
-        builder.store(self.vector(access.address), addresses);
+        builder.store(self.as_fallback(|| self.vector(access.address)), addresses);
         if let Some(vector) = stored {
             builder.store(convert(vector, container.vector(self.lanes)), values);
         }
@@ -241,7 +243,7 @@ impl Emitter<'_> {
     /// Where the processor has no such instruction, a mask costs a branch for each lane. So the lanes that are not
     /// running get a harmless address instead.
     fn scattered_addresses(&self, access: Access) -> (Value, Value) {
-        let addresses = self.vector(access.address);
+        let addresses = self.as_fallback(|| self.vector(access.address));
         if self.has_scattered_form(access) {
             return (addresses, self.running());
         }

@@ -10,7 +10,7 @@ mod lanes;
 mod linear;
 mod memory;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
 pub use elementwise::is_elementwise;
@@ -22,8 +22,14 @@ use super::shape::{Part, Shape, Shapes};
 use super::{Variant, Widener, types};
 
 /// Hints about one item's execution, which say nothing true of several at once.
-const DROPPED: [&str; 5] =
-    ["llvm.assume", "llvm.lifetime.", "llvm.experimental.noalias.scope.decl", "llvm.invariant.", "llvm.donothing"];
+const DROPPED: [&str; 6] = [
+    "llvm.assume",
+    "llvm.lifetime.",
+    "llvm.experimental.noalias.scope.decl",
+    "llvm.invariant.",
+    "llvm.donothing",
+    "llvm.sideeffect",
+];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Slot {
@@ -59,6 +65,8 @@ struct Emitter<'a> {
     types: Context,
     builder: Builder,
     slots: RefCell<HashMap<Slot, Inst>>,
+    /// Whether the code being written runs only after a guess has failed.
+    is_fallback: Cell<bool>,
 }
 
 pub fn define(widener: &Widener, &Variant { scalar, lanes, ref args }: &Variant, wide: Function) {
@@ -67,8 +75,9 @@ pub fn define(widener: &Widener, &Variant { scalar, lanes, ref args }: &Variant,
     let shapes = Shapes::analyse(scalar, args, &flow, module.layout(), lanes);
     let builder = Builder::at_end(wide.add_block("start"));
     builder.set_location(module.describe_like(wide, scalar));
-    let slots = RefCell::default();
-    let emitter = Emitter { widener, scalar, wide, lanes, flow, shapes, types: module.context(), builder, slots };
+    let (slots, is_fallback) = Default::default();
+    let emitter =
+        Emitter { widener, scalar, wide, lanes, flow, shapes, types: module.context(), builder, slots, is_fallback };
 
     let parts = scalar.params().into_iter().zip(args);
     let parts = parts.flat_map(|(param, shape)| shape.parts().iter().map(move |&part| Slot::Value(param, part)));
@@ -94,6 +103,9 @@ impl Emitter<'_> {
             (_, Shape::UNIFORM) => return self.uniform(inst),
             (LLVMLoad, _) => return self.load(inst),
             (_, Shape::Linear { .. }) => return self.linear(inst),
+            (LLVMUIToFP | LLVMSIToFP, _) if inst.operand(0).ty().int_bits() == Some(64) => {
+                Some(self.index_to_float(inst, || self.elementwise(inst).expect("it is elementwise")))
+            }
             (_, Shape::Varying) => self.elementwise(inst).or_else(|| self.lane_by_lane(inst)),
         };
         self.define_vector(inst, result);
@@ -174,7 +186,21 @@ impl Emitter<'_> {
             Part::Base => self.base(value),
             Part::Holds => self.holds(value),
             Part::Vector => self.vector(value),
+            Part::Fallback => self.unless_it_holds(value, || self.vector(value)),
         }
+    }
+
+    /// The [`Part::Fallback`] of `value`.
+    fn unless_it_holds(&self, value: Value, vector: impl FnOnce() -> Value) -> Value {
+        let unused = || types::wide(value.ty(), self.lanes).poison();
+        self.choose(self.holds(value), Odds::Likely, unused, || self.as_fallback(vector))
+    }
+
+    fn as_fallback<T>(&self, write: impl FnOnce() -> T) -> T {
+        let before = self.is_fallback.replace(true);
+        let result = write();
+        self.is_fallback.set(before);
+        result
     }
 
     fn base(&self, value: Value) -> Value {
@@ -191,10 +217,17 @@ impl Emitter<'_> {
     }
 
     fn vector(&self, value: Value) -> Value {
-        match (self.shapes.of(value), value.as_inst()) {
-            (Shape::Linear { stride, guarded: false }, _) => self.spread(self.base(value), stride),
-            (_, Some(inst)) if self.shapes.is_recomputed(value) => self.elementwise(inst).expect("it is elementwise"),
-            _ => self.read(Slot::Value(value, Part::Vector)),
+        let Shape::Linear { stride, guarded } = self.shapes.of(value) else {
+            return self.read(Slot::Value(value, Part::Vector));
+        };
+        let spread = || self.spread(self.base(value), stride);
+        match value.as_inst().filter(|_| self.shapes.is_recomputed(value)) {
+            _ if !guarded => spread(),
+            _ if !self.is_fallback.get() => {
+                self.choose(self.holds(value), Odds::Likely, spread, || self.as_fallback(|| self.vector(value)))
+            }
+            Some(inst) => self.elementwise(inst).expect("it is elementwise"),
+            None => self.builder.select(self.holds(value), spread(), self.read(Slot::Value(value, Part::Fallback))),
         }
     }
 

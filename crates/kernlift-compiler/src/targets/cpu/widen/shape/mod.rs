@@ -12,7 +12,7 @@ use super::flow::Flow;
 use super::schedule::Schedule;
 use super::types;
 
-/// A guarded value's vector is computed where it is needed, which is mostly where a guard has failed. One that would
+/// A guarded value's vector is computed again wherever its guard has failed. One that would
 /// take more instructions than this is computed once, and kept.
 const MAX_RECOMPUTED: u32 = 24;
 
@@ -32,7 +32,10 @@ pub enum Shape {
 pub enum Part {
     /// The value of lane 0, whether or not that lane is running.
     Base,
+    /// Whether a guarded value is linear this time.
     Holds,
+    /// The lanes of a guarded value that is not; otherwise anything.
+    Fallback,
     Vector,
 }
 
@@ -41,7 +44,7 @@ impl Part {
         match self {
             Self::Base => scalar,
             Self::Holds => scalar.context().int(1),
-            Self::Vector => types::wide(scalar, lanes),
+            Self::Fallback | Self::Vector => types::wide(scalar, lanes),
         }
     }
 }
@@ -65,7 +68,7 @@ impl Shape {
     pub fn parts(self) -> &'static [Part] {
         match self {
             Self::Linear { guarded: false, .. } => &[Part::Base],
-            Self::Linear { guarded: true, .. } => &[Part::Base, Part::Holds, Part::Vector],
+            Self::Linear { guarded: true, .. } => &[Part::Base, Part::Holds, Part::Fallback],
             Self::Varying => &[Part::Vector],
         }
     }
