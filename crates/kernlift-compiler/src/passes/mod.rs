@@ -6,6 +6,7 @@ mod convergence;
 mod fast_math;
 mod faults;
 mod function_values;
+pub mod hidden_params;
 mod host;
 mod library_call;
 mod math;

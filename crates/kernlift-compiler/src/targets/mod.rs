@@ -3,7 +3,6 @@
 mod by_value;
 mod call_graph;
 mod cpu;
-mod hidden_params;
 mod nvptx;
 mod shared_memory;
 
@@ -11,6 +10,7 @@ use kernlift_bundle::{Code, CpuLevel, Entry, LaunchNeeds, Target};
 use kernlift_llvm::{Function, Linkage, Module, Opcode, Place, TargetMachine};
 
 use crate::builtins::Builtin;
+use crate::passes::hidden_params;
 use crate::{Options, Program, Result, support};
 use call_graph::CallGraph;
 
