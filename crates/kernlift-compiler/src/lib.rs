@@ -14,6 +14,7 @@ mod options;
 mod passes;
 mod pipeline;
 mod program;
+mod references;
 mod support;
 mod targets;
 

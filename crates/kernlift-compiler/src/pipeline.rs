@@ -1,7 +1,7 @@
 //! The order of the steps that are the same for every target.
 
-use kernlift_bundle::Manifest;
-use kernlift_llvm::Session;
+use kernlift_bundle::{FaultSite, Manifest};
+use kernlift_llvm::{Module, Session};
 
 use crate::entries::{self, Chosen, Lookup};
 use crate::input::{self, Extent};
@@ -16,24 +16,38 @@ pub fn lift(sources: &Sources, requests: &[EntryRequest], options: &Options) -> 
     let entries = entries::load(&module, &mut library, chosen)?;
 
     let mut fault_sites = Vec::new();
-    library.link(&module, Formatters::Defer)?;
-    loop {
-        // rustc leaves dead blocks, with calls and clean-up code that must not count.
-        module.run_passes("function(unreachableblockelim)", None)?;
-        passes::run(&module, options, &mut fault_sites)?;
-        module.run_passes("globaldce", None)?;
-        if !library.link(&module, Formatters::Load)? {
-            break;
-        }
+    link_and_simplify(&module, &mut library, options, &mut fault_sites)?;
+    let left_unconstructed = library.add_constructors(&module)?;
+    if module.function(passes::CONSTRUCTORS).is_some() {
+        link_and_simplify(&module, &mut library, options, &mut fault_sites)?;
     }
     passes::finish(&module, &mut fault_sites)?;
-    check::run(&module, &entries, &mut library)?;
+    check::run(&module, &entries, &library, &left_unconstructed)?;
 
     link::internalise(&module)?;
+    passes::lower(&module)?;
     let entries = entries::export(&module, entries);
     module.run_passes("strip-nonlinetable-debuginfo", None)?;
     module.verify()?;
     Ok(Program { module, manifest: Manifest { entries, fault_sites }, options: options.clone() })
+}
+
+fn link_and_simplify(
+    module: &Module,
+    library: &mut Library,
+    options: &Options,
+    sites: &mut Vec<FaultSite>,
+) -> Result<()> {
+    library.link(module, Formatters::Defer)?;
+    loop {
+        // rustc leaves dead blocks, with calls and clean-up code that must not count.
+        module.run_passes("function(unreachableblockelim)", None)?;
+        passes::run(module, options, sites)?;
+        module.run_passes("globaldce", None)?;
+        if !library.link(module, Formatters::Load)? {
+            return Ok(());
+        }
+    }
 }
 
 /// Compiling what no one calls takes long, so it waits until an entry is not found without it.

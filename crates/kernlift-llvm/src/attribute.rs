@@ -105,6 +105,14 @@ impl Attributes {
         (!found.is_null()).then_some(Attribute(found))
     }
 
+    /// The value of the function's attribute in quotes.
+    pub fn string(self, key: &str) -> Option<String> {
+        let attribute = self.at(Place::Function).into_iter().find(|it| it.key().is_some_and(|own| own == key))?;
+        let mut length = 0;
+        let start = llvm!(LLVMGetStringAttributeValue(attribute.0, &mut length));
+        Some(text::borrowed(start, length as usize))
+    }
+
     /// Whether the function as a whole has this one of LLVM's own.
     pub fn has(self, name: &str) -> bool {
         self.get(Place::Function, name).is_some()

@@ -201,6 +201,12 @@ impl Inst {
         (ordering != Ordering::LLVMAtomicOrderingNotAtomic).then_some(ordering)
     }
 
+    /// Makes a load or a store atomic.
+    pub fn set_ordering(self, ordering: Ordering) {
+        assert!(self.is(Opcode::LLVMLoad) || self.is(Opcode::LLVMStore));
+        llvm!(LLVMSetOrdering(self.raw(), ordering));
+    }
+
     /// Limits an atomic to a target's scope, such as NVPTX's `device`.
     pub fn set_sync_scope(self, scope: &str) {
         assert!(self.ordering().is_some());

@@ -9,6 +9,7 @@ use super::problem::{Kind, Problem};
 use super::reach::Reach;
 use super::rules::Rules;
 use crate::names::SourcePath;
+use crate::passes::RUN_DESTRUCTORS;
 
 /// A problem, and the instruction of the user's own code that leads to it.
 pub struct Finding {
@@ -79,5 +80,5 @@ fn all(reach: &Reach, rules: &Rules) -> Vec<Finding> {
 
 fn is_destructor(global: Global) -> bool {
     let path = SourcePath::of(&global.name());
-    path.base_name() == "drop_in_place" || path.base_name().starts_with('~')
+    path.base_name() == "drop_in_place" || path.base_name().starts_with('~') || global.name() == RUN_DESTRUCTORS
 }

@@ -4,7 +4,7 @@ use super::problem::Kind::{self, *};
 use crate::names::SourcePath;
 
 /// Paths, separated by spaces. One that ends in `*` stands for all that start with it.
-const PURPOSES: [(Kind, &str); 18] = [
+const PURPOSES: [(Kind, &str); 17] = [
     (Process, "fork vfork exec execl* execv* posix_spawn* system popen wait waitpid kill signal sigaction dlopen"),
     (
         Network,
@@ -34,10 +34,9 @@ const PURPOSES: [(Kind, &str); 18] = [
     ),
     (Clock, "time clock clock_gettime gettimeofday timespec_get sleep usleep nanosleep clock_nanosleep std::chrono::*"),
     (Environment, "getenv secure_getenv setenv putenv environ getcwd getpid sysconf sched_getaffinity"),
-    (ThreadLocal, "__errno_location __cxa_thread_atexit* pthread_key_* pthread_getspecific pthread_setspecific"),
+    (ThreadState, "__errno_location pthread_key_* pthread_getspecific pthread_setspecific"),
     (WideAtomic, "__atomic_* __sync_*"),
     (Waits, "syscall sched_yield pthread_* mtx_* cnd_* sem_* std::condition_variable::*"),
-    (GuardedStatic, "__cxa_guard_*"),
     (Jumps, "setjmp _setjmp __sigsetjmp longjmp _longjmp siglongjmp"),
     (Catches, "__cxa_begin_catch __cxa_end_catch _Unwind_* __rustc::__rust_panic_cleanup"),
     (TypeInformation, "typeinfo_for_* {vtable(__cxxabiv1* __dynamic_cast"),

@@ -24,14 +24,12 @@ use frame::Frame;
 use reach::Reach;
 use rules::Rules;
 
-pub fn run(module: &Module, entries: &[Loaded], library: &mut Library) -> Result<()> {
-    let has_mutable_variables = module.variables().iter().any(|variable| !variable.is_read_only());
-    let constructed =
-        if has_mutable_variables { library.constructed_variables(module.session())? } else { HashSet::new() };
+/// `constructed` has the variables of the static constructors that cannot run.
+pub fn run(module: &Module, entries: &[Loaded], library: &Library, constructed: &HashSet<String>) -> Result<()> {
     let (mut reports, mut seen) = (Vec::new(), HashSet::new());
     for entry in entries {
         reports.extend(entry.entry.as_ref().err().map(|diagnostic| diagnostic.render()));
-        let rules = Rules { library, constructed: &constructed, layout: module.layout(), is_map: entry.is_map };
+        let rules = Rules { library, constructed, layout: module.layout(), is_map: entry.is_map };
         let reach = Reach::from(entry.function(module), library);
         for finding in findings::most_telling(&reach, &rules) {
             if seen.insert((Frame::of_site(finding.site).place(), finding.problem.clone())) {

@@ -21,14 +21,13 @@ pub enum Kind {
     Environment,
     Catches,
     Waits,
-    ThreadLocal,
+    ThreadState,
     MachineCode,
     Assembly,
     ProcessorInstruction,
     NeedsBlock,
     SharedInitialiser,
     Constructed,
-    GuardedStatic,
     Jumps,
     TypeInformation,
     Heap,
@@ -40,7 +39,7 @@ pub enum Kind {
     Variadic,
     UnusualFloat,
     WideAtomic,
-    CyclicInitialiser,
+    AddressDistance,
     IndirectSymbol,
     Operation,
     Frees,
@@ -101,12 +100,8 @@ impl Problem {
                 "remove the initialiser; store the value in the kernel, then wait at a barrier",
             ),
             Constructed => (
-                "it uses a variable that is initialised when the program starts",
-                "make the initialiser constant, as with `constexpr`, or pass the value as an argument",
-            ),
-            GuardedStatic => (
-                "it initialises a static variable on first use",
-                "make the initialiser constant, as with `constexpr`, or pass the value as an argument",
+                "it uses a variable that is set from the program's arguments",
+                "read the value on the host and pass it as an argument",
             ),
             Jumps => ("it uses `setjmp` or `longjmp`", "return an error code instead"),
             Catches => {
@@ -116,9 +111,10 @@ impl Problem {
             Heap | Frees => ("it uses the heap", "use an array of fixed size, or pass a scratch buffer"),
             MissingFunction => ("it calls a function that no input defines", HOW_TO_DEFINE),
             MissingVariable => ("it uses a variable that no input defines", HOW_TO_DEFINE),
-            ThreadLocal => {
-                ("it uses a thread-local variable", "use a local variable, or a buffer with a slot for each item")
-            }
+            ThreadState => (
+                "it uses `errno` or a thread's keys",
+                "test the result instead of `errno`; use a thread-local variable instead of a key",
+            ),
             WrongSignature => (
                 "it calls a function with other types than its definition has",
                 "make the declaration agree with the definition",
@@ -131,7 +127,9 @@ impl Problem {
             Variadic => ("it uses a variable number of arguments", "pass an array and its length"),
             UnusualFloat => ("it uses a float of neither 32 nor 64 bits", "use `float` or `double`"),
             WideAtomic => ("it uses an atomic that is too wide or misaligned", "use aligned atomics of up to 64 bits"),
-            CyclicInitialiser => ("it uses a variable whose initial value points back to it", "link the data by index"),
+            AddressDistance => {
+                ("it uses a table of distances between addresses", "pass the source, or bitcode that was not optimised")
+            }
             IndirectSymbol => ("it uses a symbol that the host's loader resolves", "name the definition itself"),
             Operation => ("it uses an operation that devices lack", "write this part with plain arithmetic"),
         };

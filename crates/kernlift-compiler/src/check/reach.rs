@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use kernlift_llvm::{Function, Global, Inst, Value};
+use kernlift_llvm::{Function, Global, Inst};
 
 use super::frame::Frame;
 use crate::link::Library;
+use crate::references::symbols_in;
 
 #[derive(Clone, Copy)]
 pub struct Reference {
@@ -20,12 +21,6 @@ pub struct Reach<'a> {
     /// The first reference to each symbol lies on a shortest path from the entry.
     references: HashMap<Global, Vec<Reference>>,
     library: &'a Library,
-}
-
-/// The symbols that `user`'s operands name, also within constants.
-pub fn symbols_in(user: Value) -> Vec<Global> {
-    let of_operand = |operand: Value| operand.as_global().map_or_else(|| symbols_in(operand), |global| vec![global]);
-    user.operands().into_iter().filter(|operand| operand.is_constant()).flat_map(of_operand).collect()
 }
 
 impl<'a> Reach<'a> {

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use kernlift_llvm::{Function, Global, Inst, Layout, Opcode, Type, TypeKind};
+use kernlift_llvm::{Function, Global, Inst, Layout, Opcode, Type, TypeKind, Value};
 
 use super::problem::{Kind, Problem};
-use super::{foreign, intrinsics, reach};
+use super::{foreign, intrinsics};
 use crate::builtins::{Builtin, SHARED_SECTION};
 use crate::link::Library;
 use crate::names::SourcePath;
@@ -13,7 +13,7 @@ use crate::support;
 
 pub struct Rules<'a> {
     pub library: &'a Library,
-    /// The variables that a static constructor may write.
+    /// The variables of the static constructors that cannot run.
     pub constructed: &'a HashSet<String>,
     pub layout: Layout,
     pub is_map: bool,
@@ -25,13 +25,12 @@ impl Rules<'_> {
         let kind = match global.as_function() {
             Some(function) if function.is_intrinsic() => intrinsic(function)?,
             Some(function) if Builtin::of(function).is_some() => self.block_builtin(function)?,
-            _ if global.is_thread_local() => Kind::ThreadLocal,
             _ if global.is_declaration() => return self.undefined(global),
             Some(function) => function.signature().is_variadic().then_some(Kind::Variadic)?,
             None if !global.is_variable() => Kind::IndirectSymbol,
             None if global.section() == SHARED_SECTION => self.shared_variable(global)?,
             None if self.constructed.contains(&global.name()) => Kind::Constructed,
-            None => points_back(global).then_some(Kind::CyclicInitialiser)?,
+            None => holds_a_distance(global.initializer()?).then_some(Kind::AddressDistance)?,
         };
         Some(kind.about(shown(global)))
     }
@@ -92,8 +91,8 @@ fn intrinsic(function: Function) -> Option<Kind> {
     Some(match name.split('.').nth(1)? {
         _ if intrinsics::is_portable(&name) => return None,
         "x86" | "nvvm" | "amdgcn" | "aarch64" => Kind::ProcessorInstruction,
-        "threadlocal" => Kind::ThreadLocal,
-        "va_start" | "va_end" | "va_copy" => Kind::Variadic,
+        "threadlocal" => return None,
+        "va_start" => Kind::Variadic,
         "readcyclecounter" | "readsteadycounter" => Kind::Clock,
         "eh" => Kind::Catches,
         _ if is_unusual_float(function.signature()) => Kind::UnusualFloat,
@@ -101,14 +100,10 @@ fn intrinsic(function: Function) -> Option<Kind> {
     })
 }
 
-/// PTX must define a variable before another one's initialiser names it.
-fn points_back(variable: Global) -> bool {
-    let (mut pending, mut seen) = (vec![variable], HashSet::new());
-    while let Some(next) = pending.pop() {
-        pending
-            .extend(reach::symbols_in(*next).into_iter().filter(|target| target.is_variable() && seen.insert(*target)));
-    }
-    seen.contains(&variable)
+/// PTX cannot spell the difference of two addresses.
+fn holds_a_distance(constant: Value) -> bool {
+    constant.as_global().is_none()
+        && (constant.operation() == Some(Opcode::LLVMSub) || constant.operands().into_iter().any(holds_a_distance))
 }
 
 fn assembly(inst: Inst) -> Option<Problem> {

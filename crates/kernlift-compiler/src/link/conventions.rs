@@ -13,7 +13,6 @@ struct Part {
 
 /// A call that really disagrees stays as it is, for the check to refuse.
 pub fn run(module: &Module) {
-    drop_unread_ellipses(module);
     for callee in module.definitions().into_iter().filter(|callee| !callee.signature().is_variadic()) {
         for call in callee.calls().into_iter().filter(|call| call.called_signature() != callee.signature()) {
             let (used, defined) = (call.called_signature(), callee.signature());
@@ -24,25 +23,6 @@ pub fn run(module: &Module) {
             {
                 call.set_operand(call.operands().len() - 1, **adapter(module, call, callee));
             }
-        }
-    }
-}
-
-/// C++ declares `(...)` to ignore arguments, as in `std::visit`.
-fn drop_unread_ellipses(module: &Module) {
-    let starts_list =
-        |inst: &Inst| inst.called_function().is_some_and(|callee| callee.name().starts_with("llvm.va_start"));
-    for variadic in module.definitions().into_iter().filter(|function| function.signature().is_variadic()) {
-        if !variadic.insts().iter().any(starts_list) {
-            let (name, signature) = (variadic.name(), variadic.signature());
-            let fixed = module.add_function("", signature.result().function(&signature.params()));
-            fixed.set_linkage(variadic.linkage());
-            fixed.attributes().copy_from(variadic.attributes(), signature.params().len());
-            fixed.set_personality(variadic.personality());
-            variadic.move_body_to(fixed);
-            variadic.replace_uses_with(**fixed);
-            variadic.erase();
-            fixed.set_name(&name);
         }
     }
 }

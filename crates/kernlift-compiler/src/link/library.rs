@@ -1,6 +1,6 @@
 //! All units, and which of them defines each symbol.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use kernlift_llvm::Module;
 
@@ -17,7 +17,8 @@ pub struct Library {
     standard: Option<fn() -> Result<Vec<Unit>>>,
     /// Symbols that an archive's index lists but its bitcode lacks.
     pub(super) not_delivered: HashSet<String>,
-    pub(super) constructors: BTreeSet<String>,
+    /// By priority, unit and position, which is the order in which they run.
+    pub(super) constructors: BTreeMap<(u64, usize, usize), String>,
     /// The ifuncs of the linked units.
     pub(super) chosen_by_loader: HashSet<String>,
     /// What the linked units hold outside any function.
@@ -45,7 +46,7 @@ impl Library {
             duplicates: BTreeMap::new(),
             standard: Some(standard),
             not_delivered: HashSet::new(),
-            constructors: BTreeSet::new(),
+            constructors: BTreeMap::new(),
             chosen_by_loader: HashSet::new(),
             assembly: BTreeMap::new(),
         };
@@ -57,8 +58,8 @@ impl Library {
         let index = self.units.len();
         for symbol in &unit.symbols {
             let name = linked_name(symbol, index);
-            if unit.constructors.contains(&symbol.name) {
-                self.constructors.insert(name.clone());
+            for (at, (priority, _)) in unit.constructors.iter().enumerate().filter(|(_, it)| it.1 == symbol.name) {
+                self.constructors.insert((*priority, index, at), name.clone());
             }
             let claim = Claim {
                 binding: symbol.binding,

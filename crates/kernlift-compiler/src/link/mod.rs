@@ -101,7 +101,9 @@ impl Library {
         unit::name_the_unnamed(&source);
         let constructors = constructors::of(&source);
         self.offer_definitions(&source, index, formatters);
-        self.constructors.extend(constructors.iter().map(|function| function.name()));
+        for (at, (priority, function)) in constructors.into_iter().enumerate() {
+            self.constructors.entry((priority, index, at)).or_insert(function.name());
+        }
         resolve_aliases(&source, module);
         for ifunc in source.globals().into_iter().filter(|global| symbols::is_ifunc(*global)) {
             self.chosen_by_loader.insert(withdraw(&source, ifunc).name());

@@ -14,8 +14,8 @@ pub struct Unit {
     /// `None` for an object that holds only machine code.
     pub bitcode: Option<Vec<u8>>,
     pub symbols: Vec<Symbol>,
-    /// The functions that would run before `main`. Known only for the user's own units.
-    pub constructors: Vec<String>,
+    /// The functions that would run before `main`, with their priorities. Known only for the user's own units.
+    pub constructors: Vec<(u64, String)>,
 }
 
 /// Where two units define a symbol equally strongly, the earlier role wins.
@@ -63,7 +63,8 @@ impl Unit {
         name_the_unnamed(module);
         let definitions = module.globals().into_iter().filter(|global| !global.is_declaration());
         let symbols = definitions.filter(|global| !global.name().starts_with("llvm.")).map(Symbol::of).collect();
-        let constructors = constructors::of(module).iter().map(|function| function.name()).collect();
+        let constructors =
+            constructors::of(module).iter().map(|(priority, function)| (*priority, function.name())).collect();
         Self { origin, role, bitcode: Some(module.to_bitcode()), symbols, constructors }
     }
 }

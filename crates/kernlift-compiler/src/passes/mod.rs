@@ -3,6 +3,7 @@
 mod call_graph;
 mod constants;
 mod convergence;
+mod cpu_features;
 mod fast_math;
 mod faults;
 mod function_values;
@@ -10,25 +11,50 @@ pub mod hidden_params;
 mod host;
 mod library_call;
 mod math;
+mod once;
 mod routines;
+mod runtime;
+mod sse;
+mod start_up;
+mod thread_locals;
 mod unwinding;
+mod varargs;
 mod wide_integers;
 
 use kernlift_bundle::FaultSite;
 use kernlift_llvm::Module;
 
-pub use faults::{is_cut, is_deferred};
+pub use faults::is_deferred;
 pub use host::detach as detach_from_host;
 pub use math::exact::{bind as bind_exact_math, is_known as is_exact_math};
+pub use runtime::CONSTRUCTORS;
+pub use thread_locals::destructors::RUN_DESTRUCTORS;
 
 use crate::{Error, Options, Result};
 
+/// Whether the linker must leave out this definition, because a pass replaces its uses.
+pub fn is_cut(symbol: &str) -> bool {
+    let replaced = [
+        cpu_features::RUST_CACHE,
+        cpu_features::RUST_DETECT,
+        once::RUST_ONCE,
+        thread_locals::destructors::RUST_REGISTER,
+    ];
+    faults::is_cut(symbol) || replaced.iter().any(|path| runtime::is_named(symbol, path))
+}
+
 /// May run again after more was linked. `sites` then keeps its numbering, and grows.
 pub fn run(module: &Module, options: &Options, sites: &mut Vec<FaultSite>) -> Result<()> {
+    cpu_features::answer_tests(module);
     host::run(module);
     verify(module, "host")?;
     unwinding::run(module)?;
     verify(module, "unwinding")?;
+    start_up::forget_exit_handlers(module);
+    once::run(module)?;
+    verify(module, "once")?;
+    sse::run(module);
+    verify(module, "sse")?;
     convergence::run(module);
     math::run(module, options)?;
     verify(module, "math")?;
@@ -46,12 +72,27 @@ pub fn run(module: &Module, options: &Options, sites: &mut Vec<FaultSite>) -> Re
 
 /// The passes that must see the whole program.
 pub fn finish(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {
-    if function_values::run(module)? {
-        verify(module, "function_values")?;
-        convergence::run(module);
+    faults::drop_last_words(module)?;
+    thread_locals::destructors::run(module)?;
+    let has_function_values = function_values::run(module)?;
+    verify(module, "function_values")?;
+    convergence::run(module);
+    if cpu_features::remove_guarded_code(module)? || has_function_values {
         add_faults(module, sites)?;
     }
-    Ok(())
+    varargs::run(module);
+    verify(module, "varargs")?;
+    start_up::run(module)?;
+    once::abandon_on_faults(module)?;
+    host::forbid_library_calls(module);
+    unwinding::mark_functions(module);
+    verify(module, "start_up")
+}
+
+/// The passes that only code which passed the check can take.
+pub fn lower(module: &Module) -> Result<()> {
+    thread_locals::run(module);
+    verify(module, "thread_locals")
 }
 
 fn add_faults(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {

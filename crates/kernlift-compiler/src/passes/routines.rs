@@ -70,7 +70,7 @@ fn bind(module: &Module, name: &str, letters: &str, expand: impl Fn(&Builder, &[
     }
 }
 
-fn transfer(builder: &Builder, intrinsic: &str, to: Value, from: Value, bytes: Value) -> Value {
+pub fn transfer(builder: &Builder, intrinsic: &str, to: Value, from: Value, bytes: Value) -> Value {
     let is_volatile = builder.context().int(1).zero();
     builder.intrinsic(intrinsic, &[to.ty(), from.ty(), bytes.ty()], &[to, from, bytes, is_volatile]);
     to

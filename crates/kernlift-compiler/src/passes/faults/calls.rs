@@ -80,7 +80,7 @@ pub fn take_printed(marker: Inst) -> Option<Vec<Part>> {
     printed
 }
 
-fn printer(call: Inst) -> Option<&'static Printer> {
+pub fn printer(call: Inst) -> Option<&'static Printer> {
     let printer = Printer::of(&call.called_function()?.name())?;
     printer
         .stream

@@ -5,6 +5,7 @@ mod calls;
 mod decode;
 mod draft;
 mod languages;
+mod last_words;
 mod printf;
 mod record;
 mod rust_format;
@@ -20,8 +21,9 @@ use kernlift_llvm::{Function, Inst, Module, Opcode, Place};
 
 use crate::{Result, names};
 use draft::Drafts;
-pub use languages::UNKNOWN_FUNCTION;
+pub use languages::{ABSENT_FEATURE, UNKNOWN_FUNCTION};
 use languages::{ARGUMENT_BUILDERS, Ending, Printer, name_in_tables};
+pub use last_words::drop_last_words;
 
 /// Forwards stores to loads and folds branches, twice, since each makes room for the other.
 const SIMPLIFY: &str = "sroa,sccp,instsimplify,simplifycfg,sroa,early-cse,simplifycfg,instsimplify";

@@ -6,6 +6,9 @@ use super::{At, Ending, Printer, Says, ending, printer};
 /// Called in place of a function value that is none of the program's functions.
 pub const UNKNOWN_FUNCTION: &str = "kernlift.unknown_function";
 
+/// Called in place of a function that needs a feature of the processor.
+pub const ABSENT_FEATURE: &str = "kernlift.absent_feature";
+
 const ASSERTION: &[Says] = &[CString(3), Words(": Assertion `"), CString(0), Words("' failed.")];
 const EXIT: &[Says] = &[Words("exited with status "), Signed(0)];
 
@@ -23,6 +26,11 @@ pub const ENDINGS: &[Ending] = &[
     ending("llvm.trap", At::Call, &[Words("trapped")]),
     ending("llvm.debugtrap", At::Call, &[Words("trapped")]),
     ending("llvm.ubsantrap", At::Call, &[Words("trapped on undefined behaviour")]),
+    ending(
+        ABSENT_FEATURE,
+        At::Call,
+        &[Words("called a function that needs a processor feature, which a device lacks")],
+    ),
     ending(UNKNOWN_FUNCTION, At::Call, &[Words("called a pointer that is null or is no function of this type")]),
 ];
 
