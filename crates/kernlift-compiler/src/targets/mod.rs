@@ -4,6 +4,7 @@ mod by_value;
 mod call_graph;
 mod cpu;
 mod nvptx;
+mod shared_addresses;
 mod shared_memory;
 
 use kernlift_bundle::{Code, CpuLevel, Entry, LaunchNeeds, Target};
@@ -74,6 +75,7 @@ fn optimised(
     platform.bind_math(&module, options)?;
     support::link(&module)?;
     by_value::run(&module);
+    shared_addresses::run(&module, &program.manifest.entries)?;
     let mut entries = launches(&module, &program.manifest.entries);
     platform.lower(&module, &mut entries, options)?;
     module.verify()?;

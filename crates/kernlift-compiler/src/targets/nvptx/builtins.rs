@@ -15,6 +15,10 @@ pub fn lower(module: &Module) {
             call.replace_with(implement(module, builtin, call));
         }
     }
+    // LLVM would turn a switch over addresses into a table, and PTX's tables can hold no shared address.
+    if module.variables().iter().any(|variable| variable.ty() == module.context().pointer_in(SHARED)) {
+        module.definitions().iter().for_each(|function| function.attributes().set_string("no-jump-tables", "true"));
+    }
     // As CUDA's own atomics. LLVM's default would also order them with the host and other GPUs, which is slower.
     for inst in module.definitions().into_iter().flat_map(|function| function.insts()) {
         if inst.ordering().is_some() {
