@@ -3,6 +3,7 @@
 //! would fold the casts away.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 
 use indexmap::{IndexMap, IndexSet};
 use kernlift_llvm::Opcode::*;
@@ -10,7 +11,8 @@ use kernlift_llvm::{Builder, Function, Inst, IntPredicate, Module, Place, Value}
 
 use super::LOCAL;
 use super::entries::KERNEL_CONVENTION;
-use super::points_to::{Facts, PointsTo, Spaces, copies_memory};
+use super::pointee::Spaces;
+use super::points_to::{Facts, PointsTo, copies_memory};
 
 pub fn run(module: &Module) {
     let kernels: Vec<_> = module
@@ -18,32 +20,23 @@ pub fn run(module: &Module) {
         .into_iter()
         .filter(|function| function.calling_convention() == KERNEL_CONVENTION)
         .collect();
-    let analysis =
-        PointsTo::analyse(&kernels, module.variables().into_iter().filter_map(|global| global.initializer()));
-
-    let mut live: IndexSet<usize> = (0..kernels.len()).collect();
-    let mut next = 0;
-    while let Some(&index) = live.get_index(next) {
-        live.extend(analysis.uses[index].callees.values());
-        next += 1;
-    }
+    let analysis = PointsTo::analyse(module, &kernels);
+    let served_by = serving_uses(&analysis, kernels.len());
 
     // Every copy is made before any function changes. A function's first use keeps the original.
     let mut taken = HashSet::new();
     let mut copies: IndexMap<usize, (Function, HashMap<Value, Value>)> = IndexMap::new();
-    for index in live {
+    for &index in served_by.values() {
         let function = analysis.uses.get_index(index).expect("a known use").0.0;
-        copies.insert(
-            index,
-            if taken.insert(function) { (function, HashMap::new()) } else { module.copy_function(function) },
-        );
+        let copy = || if taken.insert(function) { (function, HashMap::new()) } else { module.copy_function(function) };
+        copies.entry(index).or_insert_with(copy);
     }
     let mut accesses = Vec::new();
     for (&index, (_, copied)) in &copies {
         let ((original, _), facts) = analysis.uses.get_index(index).expect("a known use");
         let copy_of = |inst: Inst| copied.get(&inst.value()).and_then(|copy| copy.as_inst()).unwrap_or(inst);
         for (&call, used) in &facts.callees {
-            copy_of(call).set_operand(call.args().len(), copies[used].0.value());
+            copy_of(call).set_operand(call.args().len(), copies[&served_by[used]].0.value());
         }
         accesses.extend(original.insts().into_iter().map(|inst| (copy_of(inst), addresses(inst, facts))));
     }
@@ -53,6 +46,35 @@ pub fn run(module: &Module) {
     let local = module.context().pointer_in(LOCAL);
     let insts = module.definitions().into_iter().flat_map(Function::insts);
     insts.filter(|inst| inst.is(LLVMAtomicCmpXchg) && inst.operand(0).ty() == local).for_each(exchange_plainly);
+}
+
+/// For each use that a kernel reaches, the first one that needs the same code.
+fn serving_uses(analysis: &PointsTo, kernel_count: usize) -> IndexMap<usize, usize> {
+    let mut live: IndexSet<usize> = (0..kernel_count).collect();
+    let mut next = 0;
+    while let Some(&index) = live.get_index(next) {
+        live.extend(analysis.uses[index].callees.values());
+        next += 1;
+    }
+    let mut served_by = first_alike(&live, |index| {
+        let ((function, _), facts) = analysis.uses.get_index(index).expect("a known use");
+        (*function, function.insts().into_iter().map(|inst| addresses(inst, facts)).collect::<Vec<_>>())
+    });
+    // Uses whose own accesses are alike still differ if their callees do.
+    loop {
+        let finer = first_alike(&live, |index| {
+            (served_by[&index], analysis.uses[index].callees.values().map(|used| served_by[used]).collect::<Vec<_>>())
+        });
+        if finer == served_by {
+            return served_by;
+        }
+        served_by = finer;
+    }
+}
+
+fn first_alike<K: Eq + Hash>(uses: &IndexSet<usize>, key: impl Fn(usize) -> K) -> IndexMap<usize, usize> {
+    let mut first = HashMap::new();
+    uses.iter().map(|&index| (index, *first.entry(key(index)).or_insert(index))).collect()
 }
 
 /// The back end does this for every other atomic on local memory, which no other thread can reach.
@@ -74,7 +96,7 @@ fn addresses(inst: Inst, facts: &Facts) -> Vec<(usize, Spaces)> {
         _ => &[],
     };
     let generic = operands.iter().filter(|&&at| inst.operand(at).ty() == inst.ty().context().pointer());
-    generic.map(|&at| (at, facts.of(inst.operand(at)))).collect()
+    generic.map(|&at| (at, facts.of(inst.operand(at)).spaces())).collect()
 }
 
 fn specialise(inst: Inst, addresses: &[(usize, Spaces)]) {

@@ -4,6 +4,7 @@ mod address_spaces;
 mod builtins;
 mod entries;
 mod math;
+mod pointee;
 mod points_to;
 
 use kernlift_llvm::{FileKind, Module, TargetMachine};

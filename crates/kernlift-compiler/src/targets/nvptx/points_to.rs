@@ -1,96 +1,77 @@
 //! Which memory spaces each value may point into, for each way in which a function is called.
 //!
-//! Integers are followed like pointers, since a pointer can be copied as one. Memory is summarised by space: a
-//! load may give whatever was stored anywhere in the spaces that it may read.
+//! Integers are followed like pointers, since a pointer can be copied as one. A load may give whatever was stored
+//! anywhere in the spaces that it may read. Only local variables that hold pointers are followed field by field.
 
 use std::collections::HashMap;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use kernlift_llvm::Opcode::*;
-use kernlift_llvm::{Function, Inst, TypeKind, Value};
+use kernlift_llvm::{Function, Inst, Layout, Module, Type, TypeKind, Value};
 
-use super::{GLOBAL, LOCAL, SHARED};
+use super::pointee::{Memory, Pointee};
+use super::{GLOBAL, LOCAL};
 
-/// Past this many ways of calling one function, the rest share a copy that assumes nothing.
+/// Past this many ways of calling one function, further ones are told apart only by their spaces. Past twice as
+/// many, the rest share a copy that assumes nothing.
 const MAX_USES: usize = 16;
+/// A copy of up to this many bytes keeps its words apart.
+const MAX_RECORD_BYTES: u64 = 256;
+const WORD_BYTES: u64 = 8;
 
-/// A set of address spaces. Null, and any other address that is never accessed, is in none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Spaces(u8);
-
-impl Spaces {
-    const EACH: [u32; 3] = [GLOBAL, SHARED, LOCAL];
-    const ANY: Self = Self(1 << GLOBAL | 1 << SHARED | 1 << LOCAL);
-
-    fn only(space: u32) -> Self {
-        if Self::EACH.contains(&space) { Self(1 << space) } else { Self::ANY }
-    }
-
-    fn or(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    /// Returns whether that changed the set.
-    fn grow(&mut self, other: Self) -> bool {
-        std::mem::replace(self, self.or(other)) != *self
-    }
-
-    pub fn contains(self, space: u32) -> bool {
-        self.0 & 1 << space != 0
-    }
-
-    pub fn single(self) -> Option<u32> {
-        self.0.is_power_of_two().then(|| self.0.trailing_zeros())
-    }
-
-    fn each(self) -> impl Iterator<Item = u32> {
-        Self::EACH.into_iter().filter(move |&space| self.contains(space))
-    }
-}
-
-/// What holds in a function when its arguments are in given spaces.
+/// What holds in a function when its arguments point to given places.
 #[derive(Default)]
 pub struct Facts {
-    values: HashMap<Value, Spaces>,
-    result: Spaces,
+    values: HashMap<Value, Pointee>,
+    result: Pointee,
     /// For each call, the index of the use that it makes.
     pub callees: IndexMap<Inst, usize>,
 }
 
 impl Facts {
-    pub fn of(&self, value: Value) -> Spaces {
+    pub fn of(&self, value: Value) -> Pointee {
         match value.ty().scalar().kind() {
-            TypeKind::Pointer { space } if space != 0 => Spaces::only(space),
+            TypeKind::Pointer { space } if space != 0 && space != LOCAL => Pointee::in_space(space),
             _ if value.is_constant() => of_constant(value),
             _ => self.values.get(&value).copied().unwrap_or_default(),
         }
     }
 }
 
-fn of_constant(constant: Value) -> Spaces {
+fn of_constant(constant: Value) -> Pointee {
     match (constant.as_global(), constant.ty().kind()) {
-        (Some(_), TypeKind::Pointer { space }) => Spaces::only(space),
-        _ => constant.operands().into_iter().map(of_constant).fold(Spaces::default(), Spaces::or),
+        (Some(_), TypeKind::Pointer { space }) => Pointee::in_space(space),
+        _ => any_of(constant.operands().into_iter().map(of_constant)),
     }
+}
+
+fn any_of(pointees: impl IntoIterator<Item = Pointee>) -> Pointee {
+    pointees.into_iter().fold(Pointee::default(), Pointee::or)
 }
 
 pub struct PointsTo {
     /// The kernels come first. Some later ones may be left over from before the analysis settled.
-    pub uses: IndexMap<(Function, Vec<Spaces>), Facts>,
+    pub uses: IndexMap<(Function, Vec<Pointee>), Facts>,
     use_counts: HashMap<Function, usize>,
-    /// Indexed by space.
-    stored: [Spaces; LOCAL as usize + 1],
+    /// Each `alloca` that is a record, by its number.
+    records: IndexSet<Inst>,
+    memory: Memory,
+    layout: Layout,
     changed: bool,
 }
 
 impl PointsTo {
-    /// `initial` is every variable's initialiser.
-    pub fn analyse(kernels: &[Function], initial: impl Iterator<Item = Value>) -> Self {
+    pub fn analyse(module: &Module, kernels: &[Function]) -> Self {
+        let insts = module.definitions().into_iter().flat_map(Function::insts);
+        let records = insts.filter(|inst| inst.is(LLVMAlloca) && is_record(*inst)).take(Pointee::MAX_RECORDS).collect();
+        let (uses, use_counts) = Default::default();
         let mut analysis =
-            Self { uses: IndexMap::new(), use_counts: HashMap::new(), stored: Default::default(), changed: true };
-        analysis.stored[GLOBAL as usize] = initial.map(of_constant).fold(Spaces::only(GLOBAL), Spaces::or);
+            Self { uses, use_counts, records, memory: Memory::new(), layout: module.layout(), changed: true };
+        let global = Pointee::in_space(GLOBAL);
+        let initial = module.variables().into_iter().filter_map(|variable| variable.initializer()).map(of_constant);
+        analysis.memory.store(global, None, any_of(initial).or(global));
         for &kernel in kernels {
-            analysis.use_of(kernel, vec![Spaces::only(GLOBAL); kernel.params().len()]);
+            analysis.use_of(kernel, vec![global; kernel.params().len()]);
         }
         while std::mem::take(&mut analysis.changed) {
             let mut index = 0;
@@ -102,75 +83,115 @@ impl PointsTo {
         analysis
     }
 
-    fn use_of(&mut self, function: Function, mut args: Vec<Spaces>) -> usize {
+    fn use_of(&mut self, function: Function, mut args: Vec<Pointee>) -> usize {
         // Whether a number came from global memory is no reason for another copy.
-        for (spaces, _) in args.iter_mut().zip(function.params()).filter(|(_, param)| !param.ty().is_pointer()) {
-            spaces.grow(Spaces::only(GLOBAL));
-        }
-        if let Some(index) = self.uses.get_index_of(&(function, args.clone())) {
-            return index;
+        for (arg, _) in args.iter_mut().zip(function.params()).filter(|(_, param)| !param.ty().is_pointer()) {
+            arg.grow(Pointee::in_space(GLOBAL));
         }
         let count = self.use_counts.entry(function).or_default();
-        *count += 1;
-        if *count > MAX_USES {
-            args.fill(Spaces::ANY);
+        let is_new = |args: &[Pointee]| !self.uses.contains_key(&(function, args.to_vec()));
+        if *count >= MAX_USES && is_new(&args) {
+            args.iter_mut().for_each(|arg| *arg = arg.blurred());
         }
-        let values = function.params().into_iter().zip(args.clone()).collect();
+        if *count >= 2 * MAX_USES && is_new(&args) {
+            args.fill(Pointee::ANY);
+        }
+        *count += usize::from(is_new(&args));
+        let values = function.params().into_iter().zip(args.clone());
         let entry = self.uses.entry((function, args));
         let index = entry.index();
-        entry.or_insert(Facts { values, ..Facts::default() });
+        entry.or_insert_with(|| Facts { values: values.collect(), ..Facts::default() });
         index
     }
 
     fn visit(&mut self, index: usize) {
         let function = self.uses.get_index(index).expect("a known use").0.0;
         for inst in function.insts() {
-            let spaces = self.transfer(index, inst);
-            if spaces != Spaces::default() && inst.ty().int_bits() != Some(1) {
-                self.changed |= self.uses[index].values.entry(inst.value()).or_default().grow(spaces);
+            let pointee = self.transfer(index, inst);
+            if pointee != Pointee::default() && inst.ty().int_bits() != Some(1) {
+                self.changed |= self.uses[index].values.entry(inst.value()).or_default().grow(pointee);
             }
         }
     }
 
-    fn transfer(&mut self, index: usize, inst: Inst) -> Spaces {
+    fn transfer(&mut self, index: usize, inst: Inst) -> Pointee {
         let operands: Vec<_> = inst.operands().into_iter().map(|operand| self.uses[index].of(operand)).collect();
-        let all = operands.iter().copied().fold(Spaces::default(), Spaces::or);
+        let all = any_of(operands.iter().copied());
+        let size = |value: Value| Some(self.layout.size(value.ty()));
         match inst.opcode() {
-            LLVMAlloca => Spaces::only(LOCAL),
+            LLVMAlloca => self.records.get_index_of(&inst).map_or(Pointee::in_space(LOCAL), Pointee::record),
             // An offset from null is an address that was kept as a number.
-            LLVMGetElementPtr if !inst.operand(0).is_zero() => operands[0],
-            LLVMLoad => self.load(operands[0]),
-            LLVMStore => self.store(operands[1], operands[0]),
-            LLVMAtomicRMW => self.store(operands[0], operands[1]),
-            LLVMAtomicCmpXchg => self.store(operands[0], operands[2]),
+            LLVMGetElementPtr if !inst.operand(0).is_zero() => {
+                let (bytes, variable_terms) = inst.offset_terms(self.layout);
+                operands[0].moved(variable_terms.is_empty().then_some(bytes))
+            }
+            LLVMLoad => self.memory.load(operands[0], size(inst.value())),
+            LLVMStore => self.store(operands[1], size(inst.operand(0)), operands[0]),
+            LLVMAtomicRMW => {
+                let size = size(inst.value());
+                self.store(operands[0], size, self.memory.load(operands[0], size).or(operands[1]).moved(None))
+            }
+            LLVMAtomicCmpXchg => self.store(operands[0], size(inst.operand(2)), operands[2]),
             LLVMRet => {
                 self.changed |= self.uses[index].result.grow(all);
-                Spaces::default()
+                Pointee::default()
             }
-            LLVMCall => match inst.called_function() {
-                Some(callee) if !callee.is_declaration() => {
-                    let used = self.use_of(callee, operands[..operands.len() - 1].to_vec());
+            LLVMCall => match (inst.called_function(), &operands[..operands.len() - 1]) {
+                (Some(callee), args) if !callee.is_declaration() => {
+                    let used = self.use_of(callee, args.to_vec());
                     self.changed |= self.uses[index].callees.insert(inst, used) != Some(used);
                     self.uses[used].result
                 }
-                _ if copies_memory(inst) => self.store(operands[0], self.load(operands[1])),
-                _ => operands[..operands.len() - 1].iter().copied().fold(Spaces::default(), Spaces::or),
+                (_, args) if copies_memory(inst) => {
+                    self.copy(args[0], args[1], inst.operand(2).as_uint());
+                    Pointee::default()
+                }
+                (_, args) => any_of(args.iter().copied()).moved(None),
             },
-            _ => all,
+            LLVMAddrSpaceCast | LLVMPHI | LLVMSelect | LLVMFreeze | LLVMInsertValue | LLVMExtractValue => all,
+            _ => all.moved(None),
         }
-    }
-
-    fn load(&self, from: Spaces) -> Spaces {
-        from.each().map(|space| self.stored[space as usize]).fold(Spaces::default(), Spaces::or)
     }
 
     /// Returns what may have been there.
-    fn store(&mut self, to: Spaces, value: Spaces) -> Spaces {
-        for space in to.each() {
-            self.changed |= self.stored[space as usize].grow(value);
-        }
-        self.load(to)
+    fn store(&mut self, to: Pointee, size: Option<u64>, value: Pointee) -> Pointee {
+        self.changed |= self.memory.store(to, size, value);
+        self.memory.load(to, size)
     }
+
+    fn copy(&mut self, to: Pointee, from: Pointee, size: Option<u64>) {
+        let mut copy_part = |start: u64, size| {
+            let [to, from] = [to, from].map(|whole| whole.moved(Some(start as i64)));
+            self.store(to, size, self.memory.load(from, size));
+        };
+        match size.filter(|&size| size <= MAX_RECORD_BYTES) {
+            Some(size) => {
+                (0..size).step_by(WORD_BYTES as usize).for_each(|at| copy_part(at, Some(WORD_BYTES.min(size - at))));
+            }
+            None => copy_part(0, size),
+        }
+    }
+}
+
+/// Any choice is sound. rustc declares every variable as bytes, so how one is used counts too.
+fn is_record(alloca: Inst) -> bool {
+    holds_pointer(alloca.allocated_type()) || is_given_pointer(alloca.value())
+}
+
+fn holds_pointer(ty: Type) -> bool {
+    match ty.kind() {
+        TypeKind::Array(element, _) | TypeKind::Vector(element, _) => holds_pointer(element),
+        TypeKind::Struct => ty.fields().into_iter().any(holds_pointer),
+        _ => ty.is_pointer(),
+    }
+}
+
+fn is_given_pointer(address: Value) -> bool {
+    address.users().into_iter().filter_map(Value::as_inst).any(|user| match user.opcode() {
+        LLVMGetElementPtr | LLVMAddrSpaceCast => is_given_pointer(user.value()),
+        LLVMStore => user.operand(1) == address && holds_pointer(user.operand(0).ty()),
+        _ => false,
+    })
 }
 
 pub fn copies_memory(inst: Inst) -> bool {
