@@ -45,12 +45,14 @@ pub(crate) struct SharedMemory<'a> {
     /// Made on first use, since a module's kernels each use only some.
     variables: Vec<Option<Variable>>,
     pub ordering: Ordering,
+    /// Whether a thread has given up, and so left unwritten what the others count on.
+    pub is_abandoned: bool,
 }
 
 impl<'a> SharedMemory<'a> {
     pub fn new(extents: &'a [Extent], thread_count: usize) -> Self {
         let ordering = Ordering::new(if extents.is_empty() { 0 } else { thread_count });
-        Self { extents, variables: extents.iter().map(|_| None).collect(), ordering }
+        Self { extents, variables: extents.iter().map(|_| None).collect(), ordering, is_abandoned: false }
     }
 
     /// The variable that `address` is in or near.
@@ -68,7 +70,15 @@ impl<'a> SharedMemory<'a> {
                 && !self.ordering.precedes_all(variable.latest[other])
         };
         let rivals = select(0b1111, may_race);
-        Ok(SharedView { extent, variable, ordering: &self.ordering, access, kind, rivals })
+        Ok(SharedView {
+            extent,
+            variable,
+            ordering: &self.ordering,
+            access,
+            kind,
+            rivals,
+            is_abandoned: self.is_abandoned,
+        })
     }
 }
 
@@ -81,6 +91,7 @@ pub(crate) struct SharedView<'a> {
     kind: usize,
     /// One bit for each kind of access that this one may race with.
     rivals: u32,
+    is_abandoned: bool,
 }
 
 impl SharedView<'_> {
@@ -88,7 +99,7 @@ impl SharedView<'_> {
     #[inline(always)]
     pub fn read(&mut self, address: u64, thread: usize) -> Result<u64> {
         let range = self.extent.range(Space::Shared, address, self.access.size)?;
-        if !self.variable.written[range.clone()].iter().any(|&written| written) {
+        if !self.variable.written[range.clone()].iter().any(|&written| written) && !self.is_abandoned {
             return Err(unwritten(range.start));
         }
         self.record(range.clone(), thread, self.rivals)?;

@@ -175,6 +175,7 @@ impl Warp {
                 self.return_from(group, context.machine)
             }
             Pause::Control(Control::Return | Control::Exit) => {
+                context.shared.is_abandoned |= self.frames[group.frame].caller.is_some();
                 self.exit(group, context.machine);
                 self.complete_collectives(context);
                 return Ok(Some(Stop::Exit));

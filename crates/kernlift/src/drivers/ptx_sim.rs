@@ -9,7 +9,7 @@ use kernlift_bundle::abi::{NO_FAULT, STATE_GLOBAL};
 use kernlift_ptx_sim::{self as sim, ErrorKind};
 
 use super::ptx::{self, FaultRecord};
-use super::{Call, Driver, LoadedCode, Outcome, lock};
+use super::{Call, Driver, LoadedCode, Outcome, Shape, lock};
 use crate::argument::MachineParam;
 use crate::{DeviceInfo, Error, Grid, Result};
 
@@ -125,8 +125,8 @@ impl LoadedCode for Code {
 
         let state = record.take()?;
         match result {
-            // A thread that fails leaves its part of shared memory unwritten, so the fault is the cause.
-            Err(error) if error.kind() != ErrorKind::UnwrittenShared || state.item == NO_FAULT => {
+            // In a block, others go on without what a failed thread owed them, so the fault is the likely cause.
+            Err(error) if state.item == NO_FAULT || matches!(call.shape, Shape::Items { .. }) => {
                 Err(stopped(&error, grid, call))
             }
             _ => Ok(Outcome { time, state }),
