@@ -15,7 +15,7 @@ define void @kernlift.add_destructor(ptr %destructor, ptr %object) {
 }
 
 ; The last comes first. A destructor may add another.
-define void @kernlift.run_destructors() {
+define void @kernlift.run_destructors() noinline {
   br label %next
 next:
   %count = load i32, ptr @kernlift.destructor_count
