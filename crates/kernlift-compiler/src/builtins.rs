@@ -15,6 +15,8 @@ pub enum Builtin {
     Stop,
     /// `void ()`: ends the launch in the device's own way, for a fault that has no state to go to.
     Trap,
+    /// `i64 ()`: the bytes of stack that remain, or all ones on a device that cannot tell.
+    StackLeft,
     /// `i32 ()`, along axis 0, 1 or 2. Only in kernels, like all that follow.
     ThreadIndex(usize),
     BlockIndex(usize),
@@ -36,7 +38,7 @@ impl Builtin {
     pub fn all() -> impl Iterator<Item = Self> {
         use Builtin::*;
         let by_axis = (0..3).flat_map(|axis| [ThreadIndex(axis), BlockIndex(axis), BlockDim(axis), GridDim(axis)]);
-        [Item, State, Stop, Trap, Barrier, DynamicShared, WarpShuffle, WarpBallot, WarpBarrier]
+        [Item, State, Stop, Trap, StackLeft, Barrier, DynamicShared, WarpShuffle, WarpBallot, WarpBarrier]
             .into_iter()
             .chain(by_axis)
     }
@@ -53,6 +55,7 @@ impl Builtin {
             Self::State => "__kernlift_state".into(),
             Self::Stop => "__kernlift_stop".into(),
             Self::Trap => "__kernlift_trap".into(),
+            Self::StackLeft => "__kernlift_stack_left".into(),
             Self::ThreadIndex(axis) => along("thread_index", axis),
             Self::BlockIndex(axis) => along("block_index", axis),
             Self::BlockDim(axis) => along("block_dim", axis),
@@ -68,7 +71,7 @@ impl Builtin {
     pub fn signature(self, context: Context) -> Type {
         let word = context.int(32);
         match self {
-            Self::Item => context.int(64).function(&[]),
+            Self::Item | Self::StackLeft => context.int(64).function(&[]),
             Self::State | Self::DynamicShared => context.pointer().function(&[]),
             Self::Stop | Self::Trap | Self::Barrier => context.void().function(&[]),
             Self::ThreadIndex(_) | Self::BlockIndex(_) | Self::BlockDim(_) | Self::GridDim(_) => word.function(&[]),
@@ -85,7 +88,7 @@ impl Builtin {
 
     /// Whether a map's items, which are in no block, may use it.
     pub fn is_allowed_in_map(self) -> bool {
-        matches!(self, Self::Item | Self::State | Self::Stop | Self::Trap)
+        matches!(self, Self::Item | Self::State | Self::Stop | Self::Trap | Self::StackLeft)
     }
 
     pub fn declare(self, module: &Module) -> Function {

@@ -25,7 +25,7 @@ pub fn lift(sources: &Sources, requests: &[EntryRequest], options: &Options) -> 
     check::run(&module, &entries, &library, &left_unconstructed)?;
 
     link::internalise(&module)?;
-    passes::lower(&module)?;
+    passes::lower(&module, &mut fault_sites)?;
     let entries = entries::export(&module, entries);
     module.run_passes("strip-nonlinetable-debuginfo", None)?;
     module.verify()?;

@@ -15,6 +15,7 @@ mod once;
 mod routines;
 mod runtime;
 mod sse;
+mod stack_checks;
 mod start_up;
 mod thread_locals;
 mod unwinding;
@@ -90,7 +91,11 @@ pub fn finish(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {
 }
 
 /// The passes that only code which passed the check can take.
-pub fn lower(module: &Module) -> Result<()> {
+pub fn lower(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {
+    stack_checks::run(module, sites);
+    host::forbid_library_calls(module);
+    unwinding::mark_functions(module);
+    verify(module, "stack_checks")?;
     thread_locals::run(module);
     verify(module, "thread_locals")
 }

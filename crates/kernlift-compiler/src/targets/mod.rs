@@ -1,7 +1,7 @@
 //! The steps that differ by target. A target is one implementation of [`Platform`].
 
 mod by_value;
-mod call_graph;
+pub mod call_graph;
 mod cpu;
 mod nvptx;
 mod shared_addresses;

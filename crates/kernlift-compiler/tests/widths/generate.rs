@@ -65,14 +65,16 @@ impl Generator {
     }
 
     fn function(&mut self, head: &str, start: &str, depth: u32) {
-        self.line(&format!("{head} {{\n{start} u32 b = w, local[8] = {{1, 2, 3}}; float f = 1; double d = w;"));
+        self.line(&format!(
+            "{head} {{\n{start} u32 b = w, local[8] = {{1, 2, 3}}, own[12] = {{0}}; float f = 1; double d = w;"
+        ));
         self.block(depth);
         let exit = self.exit();
         self.line(&format!("{exit}\n}}"));
     }
 
     fn exit(&mut self) -> String {
-        let digest = "a ^ b * 3 ^ (u32)(c ^ c >> 32) * 5 ^ whole(f) * 7 ^ whole(d) * 11 ^ local[a & 7]";
+        let digest = "a ^ b * 3 ^ (u32)(c ^ c >> 32) * 5 ^ whole(f) * 7 ^ whole(d) * 11 ^ local[a & 7] ^ own[b % 12] ^ own[w % 12]";
         let salt = self.random.u8(..);
         if self.in_helper {
             format!("return ({digest}) + {salt};")
@@ -141,6 +143,10 @@ impl Generator {
                 let place =
                     self.pick(&["n + i", "3 * n - 1 - i", "3 * n + 2 * i", "3 * n + 2 * i + 1", "5 * n + (i + w) % n"]);
                 self.line(&format!("out[{place}] += {value};"));
+            }
+            16 if self.random.bool() => {
+                let place = self.pick(&["a % 12", "w % 12", "5"]);
+                self.line(&format!("own[{place}] += {value};"));
             }
             16 => self.line(&format!("local[b & 7] += {value};")),
             17 if self.random.bool() => self.line(&format!("b ^= descend({value}, a % 3);")),
@@ -236,7 +242,9 @@ impl Generator {
         } else {
             self.random.u32(0..16)
         } {
-            0 | 1 => self.pick(&["a", "b", "(u32)c", "w", "local[a & 7]", "local[1]", "whole(f)"]).into(),
+            0 | 1 => self
+                .pick(&["a", "b", "(u32)c", "w", "local[a & 7]", "local[1]", "own[w % 11]", "own[a % 12]", "whole(f)"])
+                .into(),
             2 => format!("(u32){}", self.counter()),
             3 => format!("(u32){index}"),
             4 | 5 => format!("in[clamp({index})]"),

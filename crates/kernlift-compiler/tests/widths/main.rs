@@ -75,14 +75,29 @@ fn native(source: &Path) -> Vec<Outcome> {
     run(&mut Command::new(program)).lines().map(outcome).collect()
 }
 
+/// The IR for an instruction set that this machine lacks still runs here, through clang's back end.
+fn for_this_machine(ir: &str, beside: &Path) -> Vec<u8> {
+    let (ir_path, library) = (beside.with_file_name("wide.ll"), beside.with_file_name("wide.so"));
+    std::fs::write(&ir_path, ir).unwrap();
+    let flags = ["-O1", "-Xclang", "-disable-llvm-passes", "-march=native", "-shared", "-fPIC", "-o"];
+    run(Command::new(clang()).args(flags).args([&library, &ir_path]));
+    std::fs::read(library).unwrap()
+}
+
 fn lifted(source: &Path, device: &Device, target: Target, width: u32) -> Vec<Outcome> {
     let (mut sources, mut options) = (Sources::default(), Options::default());
     sources.paths.push(source.into());
     options.vector_width = Some(width);
     let entries: Vec<_> = (0..ENTRIES).map(|entry| EntryRequest::Map(format!("entry{entry}"))).collect();
-    let bundle = Program::lift(&sources, &entries, &options).and_then(|program| program.bundle(&[target]));
-    let bundle = bundle.unwrap_or_else(|error| panic!("{} at width {width} for {target}: {error}", source.display()));
+    let program = Program::lift(&sources, &entries, &options).unwrap();
+    let bundle = program.bundle(&[target]);
+    let mut bundle =
+        bundle.unwrap_or_else(|error| panic!("{} at width {width} for {target}: {error}", source.display()));
     assert!(bundle.code[0].needs.iter().all(|needs| needs.lanes == width), "{} was not widened", source.display());
+    if matches!(target, Target::Cpu(level) if level > CpuLevel::of_this_machine()) {
+        bundle.code[0].bytes = for_this_machine(&program.ir(target).unwrap(), source);
+        bundle.code[0].target = device.info().target;
+    }
 
     // SAFETY: the generated code stays within its buffers.
     let module = unsafe { device.load(&bundle) }.unwrap();
@@ -106,7 +121,7 @@ fn every_width_gives_the_scalar_result() {
     let seeds = std::env::var("KERNLIFT_SEEDS").unwrap_or("0..8".into());
     let (first, end) = seeds.split_once("..").expect("KERNLIFT_SEEDS is FIRST..END");
     let (cpu, simulator) = (Device::open("cpu").unwrap(), Device::open("ptx-sim").unwrap());
-    let levels: Vec<_> = CpuLevel::ALL.into_iter().filter(|&level| level <= CpuLevel::of_this_machine()).collect();
+    let levels = CpuLevel::ALL;
     let (mut faulted, mut finished) = (0, 0);
     for seed in first.parse::<usize>().unwrap()..end.parse().unwrap() {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("widths-{seed}"));

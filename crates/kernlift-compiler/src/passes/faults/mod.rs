@@ -24,6 +24,7 @@ use draft::Drafts;
 pub use languages::{ABSENT_FEATURE, UNKNOWN_FUNCTION};
 use languages::{ARGUMENT_BUILDERS, Ending, Printer, name_in_tables};
 pub use last_words::drop_last_words;
+pub use site::add_literal;
 
 /// Forwards stores to loads and folds branches, twice, since each makes room for the other.
 const SIMPLIFY: &str = "sroa,sccp,instsimplify,simplifycfg,sroa,early-cse,simplifycfg,instsimplify";

@@ -28,6 +28,13 @@ pub fn finish_all(module: &Module, drafts: &Drafts, sites: &mut Vec<FaultSite>) 
     sites.extend(distinct);
 }
 
+/// Adds a fault with a fixed message, at the line of `cause`.
+pub fn add_literal(module: &Module, builder: &Builder, cause: Inst, message: &str, sites: &mut Vec<FaultSite>) {
+    let location = location_of(cause).unwrap_or(Location::Unknown);
+    record::call(module, builder, sites.len(), &[]);
+    sites.push(FaultSite { location, message: vec![Piece::Literal(message.into())] });
+}
+
 pub fn is_library_file(path: &str) -> bool {
     LIBRARY_ROOTS.iter().any(|root| path.starts_with(root))
         || LIBRARY_FOLDERS.iter().any(|folder| path.contains(folder))

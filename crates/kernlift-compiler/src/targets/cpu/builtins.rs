@@ -61,6 +61,13 @@ fn implement(module: &Module, builtin: Builtin, call: Inst, shared_bytes: u32) -
         Builtin::State => context::read(&builder, types.pointer(), launch, field!(state)).value(),
         Builtin::Stop => with_context(STOP, &["noreturn", "nounwind", "cold"]),
         Builtin::Trap => builder.intrinsic("llvm.trap", &[], &[]).value(),
+        Builtin::StackLeft => {
+            let top = builder.intrinsic("llvm.stacksave", &[types.pointer()], &[]).value();
+            let limit = context::read(&builder, call.ty(), launch, field!(stack_limit)).value();
+            builder
+                .intrinsic("llvm.usub.sat", &[call.ty()], &[builder.cast(Opcode::LLVMPtrToInt, top, call.ty()), limit])
+                .value()
+        }
         Builtin::ThreadIndex(axis) => {
             let outer = (0..axis).fold(thread, |rest, inner| builder.binary(Opcode::LLVMUDiv, rest, block_dim(inner)));
             builder.binary(Opcode::LLVMURem, outer, block_dim(axis))

@@ -5,6 +5,7 @@ use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Block, Builder, Function, Inst, Module, TargetMachine, Value};
 
 use super::blocks::BlockGraph;
+use super::widen::expand_bulk_accesses;
 use crate::Result;
 
 /// Brings iterators and closures into their loops, and leaves the loops alone.
@@ -28,6 +29,7 @@ pub fn run(module: &Module, machine: &TargetMachine) -> Result<()> {
     module.run_passes_inlining(SIMPLIFY, Some(machine), Some(INLINE_THRESHOLD))?;
     for function in module.definitions() {
         join_latches(function);
+        expand_bulk_accesses(function, module.layout());
         function.insts().into_iter().for_each(split_range_check);
     }
     Ok(module.run_passes(NORMALISE, Some(machine))?)

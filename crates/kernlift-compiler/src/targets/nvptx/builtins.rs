@@ -57,6 +57,7 @@ fn implement(module: &Module, builtin: Builtin, call: Inst) -> Value {
         Builtin::State => builder.load(context.pointer(), state_global(module).value()).value(),
         Builtin::Stop => nvvm("exit", &[]),
         Builtin::Trap => builder.intrinsic("llvm.trap", &[], &[]).value(),
+        Builtin::StackLeft => call.ty().const_int(-1),
         Builtin::ThreadIndex(axis) => register("tid", axis),
         Builtin::BlockIndex(axis) => register("ctaid", axis),
         Builtin::BlockDim(axis) => register("ntid", axis),

@@ -5,6 +5,7 @@
 
 mod emit;
 mod flow;
+mod locals;
 mod schedule;
 mod shape;
 mod types;
@@ -19,6 +20,7 @@ use kernlift_llvm::{Function, Linkage, Module, Opcode};
 use crate::targets::call_graph::CallGraph;
 use crate::targets::grows_its_frame;
 use flow::Flow;
+pub use locals::expand_bulk_accesses;
 use shape::Shape;
 
 /// Each lane has its own locals, and a barrier keeps every group's on a stack of its own.

@@ -1,5 +1,6 @@
 //! Instructions that work on vectors as they do on numbers.
 
+use kernlift_bundle::CpuLevel;
 use kernlift_llvm::FloatPredicate::*;
 use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Inst, Opcode, Type, Value};
@@ -78,6 +79,9 @@ impl Emitter<'_> {
             }
             (_, Some("llvm.fptosi.sat")) if saturates_inline(inst) => self.saturate(vectors[0], wide, true),
             (_, Some("llvm.fptoui.sat")) if saturates_inline(inst) => self.saturate(vectors[0], wide, false),
+            (LLVMUIToFP | LLVMSIToFP, _) if self.lacks_conversion(inst) => {
+                self.long_to_double(vectors[0], inst.is(LLVMSIToFP))
+            }
             _ => self.apply(inst, &vectors, wide),
         };
         Some(if result.ty() == wide { result } else { self.splat(result) })
@@ -127,6 +131,23 @@ impl Emitter<'_> {
         } else {
             builder.sub(dividend, builder.mul(quotient, divisor))
         }
+    }
+
+    fn lacks_conversion(&self, convert: Inst) -> bool {
+        let types = (convert.operand(0).ty(), convert.ty());
+        self.widener.level < CpuLevel::Avx512 && types == (self.types.int(64), self.types.double())
+    }
+
+    /// Each half is put in the low bits of a power of two, which makes it a double exactly. Their sum rounds once.
+    fn long_to_double(&self, long: Value, signed: bool) -> Value {
+        let (builder, ty, double) = (&self.builder, long.ty(), self.types.double().vector(self.lanes));
+        let [low_unit, high_unit, sign] = [52, 84, 63].map(|power| 2f64.powi(power));
+        let embed = |half, bits: u64| builder.bitcast(builder.binary(LLVMXor, half, ty.const_int(bits as i64)), double);
+        let low = embed(builder.and(long, ty.const_int(u32::MAX.into())), low_unit.to_bits());
+        let high =
+            embed(builder.binary(LLVMLShr, long, ty.const_int(32)), high_unit.to_bits() | u64::from(signed) << 31);
+        let bias = double.const_float(high_unit + low_unit + if signed { sign } else { 0.0 });
+        builder.binary(LLVMFAdd, builder.binary(LLVMFSub, high, bias), low)
     }
 
     /// Rust's `as` from a float to an integer, which the back end would do one lane at a time.

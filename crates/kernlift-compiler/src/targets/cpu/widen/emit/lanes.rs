@@ -7,6 +7,7 @@ use kernlift_llvm::{Block, Inst, Value};
 
 use super::{Emitter, Odds, Slot, is_dropped};
 use crate::targets::cpu::context;
+use crate::targets::cpu::widen::locals::address_index;
 use crate::targets::cpu::widen::shape::Shape;
 use crate::targets::cpu::widen::types;
 
@@ -68,8 +69,12 @@ impl Emitter<'_> {
             for &inst in insts {
                 self.locate(inst);
                 let copy = self.copy(inst, |operand| {
-                    let operand = resolve(operand);
-                    values.get(&operand).copied().unwrap_or_else(|| self.of_lane(operand, lane, vectors[&operand]))
+                    let input = resolve(operand);
+                    let value =
+                        values.get(&input).copied().unwrap_or_else(|| self.of_lane(input, lane, vectors[&input]));
+                    let local =
+                        self.shapes.interleaved.local_of(inst).filter(|_| operand == inst.operand(address_index(inst)));
+                    local.map_or(value, |local| self.translate(inst, local, value, lane))
                 });
                 values.insert(inst.value(), copy.value());
                 if let Some(callee) = inst.called_function().filter(|callee| self.widener.may_stop.contains(callee)) {

@@ -4,6 +4,7 @@ use kernlift_bundle::CpuLevel;
 use kernlift_llvm::{Inst, Place, Type, Value};
 
 use super::{Emitter, Odds, Slot};
+use crate::targets::cpu::widen::locals::{accessed_type, address_index};
 use crate::targets::cpu::widen::shape::{Part, Shape};
 use crate::targets::cpu::widen::types;
 
@@ -22,7 +23,7 @@ struct Access {
 
 impl Emitter<'_> {
     pub(super) fn load(&self, load: Inst) {
-        let Some(access) = self.access(load, load.operand(0), load.ty()) else {
+        let Some(access) = self.access(load) else {
             return self.define_vector(load, self.lane_by_lane(load));
         };
         let (holds, gather) = (self.holds(access.address), || self.in_a_loop(access, None));
@@ -59,7 +60,7 @@ impl Emitter<'_> {
         if [value, address].map(|operand| self.shapes.of(operand)) == [Shape::UNIFORM; 2] {
             return self.uniform(store);
         }
-        let Some(access) = self.access(store, address, value.ty()) else {
+        let Some(access) = self.access(store) else {
             self.lane_by_lane(store);
             return;
         };
@@ -82,7 +83,8 @@ impl Emitter<'_> {
         );
     }
 
-    fn access(&self, inst: Inst, address: Value, ty: Type) -> Option<Access> {
+    fn access(&self, inst: Inst) -> Option<Access> {
+        let (address, ty) = (inst.operand(address_index(inst)), accessed_type(inst));
         let layout = self.widener.module.layout();
         let size = (layout.bits(ty) == 8 * layout.size(ty)).then(|| layout.size(ty) as i64);
         let is_plain = types::members(ty).is_none() && address.ty() == self.types.pointer();
@@ -231,25 +233,28 @@ impl Emitter<'_> {
     }
 
     fn gather(&self, access: Access) -> Value {
-        let (addresses, mask) = self.scattered_addresses(access);
-        self.masked("llvm.masked.gather", access, None, addresses, mask)
+        self.scattered(access, self.as_fallback(|| self.vector(access.address)), None)
     }
 
     fn scatter(&self, access: Access, vector: Value) {
-        let (addresses, mask) = self.scattered_addresses(access);
-        self.masked("llvm.masked.scatter", access, Some(vector), addresses, mask);
+        self.scattered(access, self.as_fallback(|| self.vector(access.address)), Some(vector));
     }
 
-    /// Where the processor has no such instruction, a mask costs a branch for each lane. So the lanes that are not
-    /// running get a harmless address instead.
-    fn scattered_addresses(&self, access: Access) -> (Value, Value) {
-        let addresses = self.as_fallback(|| self.vector(access.address));
+    /// Does a load or a store at `addresses` rather than its own. Returns what is loaded.
+    pub(super) fn access_each(&self, inst: Inst, addresses: Value, stored: Option<Value>) -> Option<Value> {
+        let access = self.access(inst).expect("it accesses one number");
+        Some(self.scattered(access, addresses, stored)).filter(|_| stored.is_none())
+    }
+
+    fn scattered(&self, access: Access, addresses: Value, stored: Option<Value>) -> Value {
+        let name = if stored.is_some() { "llvm.masked.scatter" } else { "llvm.masked.gather" };
         if self.has_scattered_form(access) {
-            return (addresses, self.running());
+            return self.masked(name, access, stored, addresses, self.running());
         }
-        let harmless = self.buffer(access.ty);
-        let with_harmless = self.builder.select(self.flags(self.running()), addresses, self.splat(harmless));
-        (with_harmless, self.types.int(self.lanes).const_int(-1))
+        // Without the instruction, a mask costs a branch for each lane. So the lanes that are not running get a
+        // harmless address instead.
+        let addresses = self.builder.select(self.flags(self.running()), addresses, self.splat(self.buffer(access.ty)));
+        self.masked(name, access, stored, addresses, self.types.int(self.lanes).const_int(-1))
     }
 
     fn masked(&self, name: &str, access: Access, stored: Option<Value>, address: Value, mask: Value) -> Value {

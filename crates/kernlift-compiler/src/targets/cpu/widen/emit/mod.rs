@@ -8,6 +8,7 @@ mod control;
 mod elementwise;
 mod lanes;
 mod linear;
+mod locals;
 mod memory;
 
 use std::cell::{Cell, RefCell};
@@ -94,6 +95,9 @@ impl Emitter<'_> {
             return;
         }
         self.locate(inst);
+        if let Some(local) = self.shapes.interleaved.local_of(inst) {
+            return self.define_vector(inst, self.access_interleaved(inst, local));
+        }
         let result = match (inst.opcode(), self.shapes.of(inst.value())) {
             (LLVMAlloca, _) => return self.local(inst),
             (LLVMFence, _) => return self.uniform(inst),
@@ -116,13 +120,6 @@ impl Emitter<'_> {
         if !inst.ty().is_void() {
             self.write(Slot::Value(inst.value(), Part::Base), copy.value());
         }
-    }
-
-    fn local(&self, alloca: Inst) {
-        let stride = types::local_stride(self.widener.module.layout(), alloca);
-        let memory = self.scratch(self.types.int(8).array(stride * u64::from(self.lanes)));
-        memory.set_align(alloca.align().max(64));
-        self.write(Slot::Value(alloca.value(), Part::Base), memory.value());
     }
 
     fn define_vector(&self, inst: Inst, vector: Option<Value>) {

@@ -9,6 +9,7 @@ use kernlift_llvm::{Block, Function, Inst, Layout, Type, Value};
 pub use rules::{Guard, is_pure, signedness};
 
 use super::flow::Flow;
+use super::locals::Interleaved;
 use super::schedule::Schedule;
 use super::types;
 
@@ -83,6 +84,7 @@ impl Shape {
 
 pub struct Shapes {
     pub schedule: Schedule,
+    pub interleaved: Interleaved,
     layout: Layout,
     lanes: u32,
     shapes: HashMap<Value, Shape>,
@@ -95,8 +97,14 @@ impl Shapes {
     /// diverge, and those decide which phis vary.
     pub fn analyse(function: Function, args: &[Shape], flow: &Flow, layout: Layout, lanes: u32) -> Self {
         let shapes = function.params().into_iter().zip(args.iter().copied()).collect();
-        let mut this =
-            Self { schedule: Schedule::new(flow, |_| false), layout, lanes, shapes, recomputed: HashMap::new() };
+        let mut this = Self {
+            schedule: Schedule::new(flow, |_| false),
+            interleaved: Interleaved::of(function, layout),
+            layout,
+            lanes,
+            shapes,
+            recomputed: HashMap::new(),
+        };
         let insts: Vec<_> =
             flow.order.iter().flat_map(|block| block.insts()).filter(|inst| !inst.ty().is_void()).collect();
         loop {

@@ -60,6 +60,8 @@ impl Shapes {
         let operands: Vec<_> = inst.operands().into_iter().map(|operand| self.of(operand)).collect();
         let callee = inst.called_function();
         let has_effects = match inst.opcode() {
+            LLVMAlloca if self.interleaved.contains(inst) => return (Shape::UNIFORM, Guard::None),
+            LLVMLoad if self.interleaved.local_of(inst).is_some() => true,
             LLVMAlloca => return (Shape::exact(types::local_stride(self.layout, inst) as i64), Guard::None),
             LLVMCall if callee.and_then(Builtin::of) == Some(Builtin::WarpBallot) => {
                 return (if operands[0] == Shape::UNIFORM { Shape::UNIFORM } else { Shape::Varying }, Guard::None);
