@@ -6,6 +6,7 @@ mod building;
 mod fixture;
 mod outputs;
 mod passes;
+mod readme;
 mod running;
 mod transcripts;
 
