@@ -1,6 +1,7 @@
 //! The project's chores.
 
 mod bench;
+mod gpu_pack;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -11,11 +12,14 @@ use clap::Parser;
 enum Chore {
     /// Times the bilateral filter against the same Rust built natively
     Bench,
+    /// Makes a folder that runs all cases and the benchmark on a machine with only the NVIDIA driver
+    GpuPack,
 }
 
 fn main() {
     match Chore::parse() {
         Chore::Bench => bench::run(),
+        Chore::GpuPack => gpu_pack::run(),
     }
 }
 

@@ -3,7 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub const ITEMS: usize = 256;
+use kernlift_replay::Shape;
+
+/// Of a map, and the words of every input.
+const ITEMS: usize = 256;
 
 #[derive(Clone)]
 pub struct Case {
@@ -14,6 +17,8 @@ pub struct Case {
     pub ulps: u64,
     /// Each is flags with which the case's own compiler makes bitcode that is lifted too.
     pub prebuilt: Vec<String>,
+    /// Faults are tried with the first.
+    pub shapes: Vec<Shape>,
     pub faults: Vec<ExpectedFault>,
 }
 
@@ -45,13 +50,23 @@ impl Case {
         };
         let faults: Vec<_> = comments.iter().enumerate().filter_map(fault).collect();
         assert_eq!(faults.len(), values("fault ").count(), "a fault's comment in {} is malformed", path.display());
+        let grids: Vec<_> = values("launch: ").map(grid).collect();
         Self {
             path: path.to_owned(),
             words: values("words: ").next().map_or(1, |words| words.parse().unwrap()),
             ulps: values("ulps: ").next().map_or(0, |ulps| ulps.parse().unwrap()),
             prebuilt: values("prebuilt: ").map(str::to_owned).collect(),
+            shapes: if grids.is_empty() { vec![Shape::Items(ITEMS)] } else { grids },
             faults,
         }
+    }
+
+    pub fn name(&self) -> String {
+        self.path.file_name().unwrap().to_string_lossy().into_owned()
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(self.shapes[0], Shape::Items(_))
     }
 
     pub fn is_in(&self, extension: &str) -> bool {
@@ -67,6 +82,17 @@ impl Case {
         }
         words
     }
+}
+
+/// Reads `grid 2,3 block 8,8 shared 512`.
+fn grid(text: &str) -> Shape {
+    let after = |key| text.split(' ').skip_while(|&word| word != key).nth(1);
+    let sizes = |key| {
+        let mut sizes = after(key).expect("a launch has a grid and a block").split(',');
+        [(); 3].map(|()| sizes.next().map_or(1, |size| size.parse().unwrap()))
+    };
+    let shared_bytes = after("shared").map_or(0, |bytes| bytes.parse().unwrap());
+    Shape::Grid { blocks: sizes("grid"), threads: sizes("block"), shared_bytes }
 }
 
 impl ExpectedFault {

@@ -3,142 +3,118 @@
 mod case;
 mod native;
 
-use std::fs;
+use std::collections::BTreeSet;
+use std::os::unix::process::CommandExt;
 use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
 
-use kernlift::{Device, Error, Fault, Kernel, Target};
+use kernlift::{Bundle, CpuLevel, Device, Target};
 use kernlift_compiler::{EntryRequest, Options, Program, Sources};
+use kernlift_replay::{Build, Fault, Launch, RECORD_VARIABLE, Recording};
 use libtest_mimic::{Arguments, Trial};
 
-use case::{Case, ExpectedFault, ITEMS};
-use native::{Native, Outcome};
+use case::{Case, ExpectedFault};
+use native::Native;
 
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/cases");
 
 fn main() {
+    have_a_cuda_device();
     let mut paths: Vec<_> =
         fs::read_dir(Path::new(CASES).canonicalize().unwrap()).unwrap().map(|file| file.unwrap().path()).collect();
-    paths.retain(|path| !path.ends_with("README.md"));
+    paths.retain(|path| path.extension().is_none_or(|extension| extension != "md" && extension != "h"));
     paths.sort();
     let trial = |path: &std::path::PathBuf| {
         let case = Case::read(path);
-        Trial::test(path.file_name().unwrap().to_string_lossy(), move || {
-            test(&case);
-            Ok(())
-        })
+        Trial::test(case.name(), move || test(&case).map_err(|error| format!("{error:#}").into()))
     };
     libtest_mimic::run(&Arguments::from_args(), paths.iter().map(trial).collect()).exit();
 }
 
-/// A case's kernel, loaded on one device.
-struct Loaded {
-    /// Says which build and which device this is.
-    name: String,
-    device: Device,
-    kernel: Kernel,
+/// Without a GPU, starts again with the stand-in for its driver.
+fn have_a_cuda_device() {
+    let Err(error) = Device::open("cuda") else { return };
+    let stand_in = kernlift_test_tools::cuda_stand_in();
+    assert!(env::var_os("LD_LIBRARY_PATH").is_none_or(|path| path != stand_in), "{error}");
+    let mut again = Command::new(env::current_exe().unwrap());
+    panic!("cannot start again: {}", again.args(env::args_os().skip(1)).env("LD_LIBRARY_PATH", stand_in).exec());
 }
 
-fn test(case: &Case) {
-    let folder = tempfile::tempdir().unwrap();
-    let native = Native::build(case, folder.path());
-    let mut all = load_everywhere("source", &case.path, None, folder.path());
-    all.extend(load_everywhere("width 1", &case.path, Some(1), folder.path()));
-    for flags in &case.prebuilt {
-        all.extend(load_everywhere(flags, &native::prebuild(case, flags, folder.path()), None, folder.path()));
+fn test(case: &Case) -> anyhow::Result<()> {
+    let folder = tempfile::tempdir()?;
+    let saved_in = env::var_os(RECORD_VARIABLE);
+    let mut targets: BTreeSet<_> = Device::list().into_iter().map(|info| info.target).collect();
+    if saved_in.is_some() {
+        targets.extend(CpuLevel::ALL.map(Target::Cpu).into_iter().chain([Target::Nvidia(75)]));
     }
-
-    for expected in &case.faults {
-        let input = case.input(expected.selector);
-        let outcome = native.run(case, &input);
-        check_native_fault(case, expected, &outcome);
-        for loaded in &all {
-            let (output, fault) = loaded.launch(case, &input);
-            let name = format!("{}, fault {}", loaded.name, expected.selector);
-            check_fault(&name, case, expected, &fault.unwrap_or_else(|| panic!("{name}: nothing failed")), &outcome);
-            // The failing item's own stores count too.
-            let written = (expected.item as usize + 1) * case.words;
-            compare(&name, case, &output[..written], &outcome.output[..written], case.ulps);
-        }
-    }
-
-    // After the faults, which must have left each device usable.
-    let input = case.input(0);
-    let outcome = native.run(case, &input);
-    assert_eq!(outcome.failed_item, None, "native code failed: {}", outcome.printed);
-    let mut first = None;
-    for loaded in &all {
-        let (output, fault) = loaded.launch(case, &input);
-        assert_eq!(fault, None, "{}", loaded.name);
-        compare(&format!("{} and native", loaded.name), case, &output, &outcome.output, case.ulps);
-        compare(&format!("{} and {}", loaded.name, all[0].name), case, &output, first.get_or_insert(output.clone()), 0);
-    }
-}
-
-/// With a `vector_width`, only on the CPU.
-fn load_everywhere(build: &str, path: &Path, vector_width: Option<u32>, folder: &Path) -> Vec<Loaded> {
-    let (mut sources, mut options) = (Sources::default(), Options::default());
-    sources.paths.push(path.to_owned());
-    options.vector_width = vector_width;
-    let program = Program::lift(&sources, &[EntryRequest::Map("kernel".into())], &options);
-    let program = program.unwrap_or_else(|error| panic!("{build}:\n{error}"));
-
-    let devices =
-        Device::list().into_iter().filter(|info| vector_width.is_none() || matches!(info.target, Target::Cpu(_)));
-    let load = |info: kernlift::DeviceInfo| {
-        let name = format!("{build} on {}", info.name);
-        let bundle = program.bundle(&[info.target]).unwrap_or_else(|error| panic!("{name}:\n{error}"));
-        if let Target::Nvidia(_) = info.target {
-            let (ptx, file) = (bundle.standalone_ptx(&bundle.code[0]), folder.join("kernel.ptx"));
-            fs::write(&file, &ptx).unwrap();
-            assert!(!fs::read_to_string(&file).unwrap().contains(".extern"), "{name}: the PTX does not stand alone");
-            kernlift_test_tools::ptxas(&file, &info.target.to_string())
-                .unwrap_or_else(|error| panic!("{name}:\n{error}"));
-        }
-        let device = Device::open(&info.name).unwrap();
-        // SAFETY: the bundle was just built from one of our cases.
-        let module = unsafe { device.load(&bundle) }.unwrap_or_else(|error| panic!("{name}:\n{error}"));
-        Loaded { name, device, kernel: module.kernel("kernel").unwrap() }
+    let recording = Recording {
+        words: case.words,
+        ulps: case.ulps,
+        launches: launches(case, &Native::build(case, folder.path())),
+        builds: builds(case, &targets, folder.path()),
     };
-    devices.map(load).collect()
-}
-
-impl Loaded {
-    fn launch(&self, case: &Case, input: &[u64]) -> (Vec<u64>, Option<Fault>) {
-        let input = self.device.upload(input).unwrap();
-        let output = self.device.zeroed::<u64>(ITEMS * case.words).unwrap();
-        // SAFETY: a case reads only the input, and each item writes only its own words.
-        let fault = match unsafe { self.kernel.launch_map(ITEMS as u64, &[(&input).into(), (&output).into()]) } {
-            Ok(_) => None,
-            Err(Error::Fault(fault)) => Some(fault),
-            Err(error) => panic!("{}: {error}", self.name),
-        };
-        (output.to_vec().unwrap(), fault)
+    if let Some(saved_in) = saved_in {
+        recording.save(&Path::new(&saved_in).join(case.name()))?;
     }
+    // SAFETY: the bundles were just built from a case.
+    unsafe { recording.check() }
 }
 
-fn check_native_fault(case: &Case, expected: &ExpectedFault, native: &Outcome) {
-    let name = format!("{} natively, fault {}", case.path.display(), expected.selector);
-    assert_eq!(native.failed_item, Some(expected.item), "{name}: {}", native.printed);
+/// Those that fault come first, and must leave each device usable.
+fn launches(case: &Case, native: &Native) -> Vec<Launch> {
+    let succeeding = case.shapes.iter().enumerate().map(|(index, &shape)| {
+        let input = case.input(0);
+        let outcome = native.run(case, shape, &input);
+        assert_eq!(outcome.failed_item, None, "native code failed: {}", outcome.printed);
+        Launch { name: format!("launch {}", index + 1), shape, input, output: outcome.output, fault: None }
+    });
+    case.faults.iter().map(|expected| failing_launch(case, native, expected)).chain(succeeding).collect()
+}
+
+fn failing_launch(case: &Case, native: &Native, expected: &ExpectedFault) -> Launch {
+    let (name, shape, input) = (format!("fault {}", expected.selector), case.shapes[0], case.input(expected.selector));
+    let native::Outcome { mut output, failed_item, printed } = native.run(case, shape, &input);
+    assert_eq!(failed_item, Some(expected.item), "{name}, natively: {printed}");
     for part in expected.native_parts() {
-        assert!(native.printed.contains(part), "{name}: `{part}` is not in:\n{}", native.printed);
+        assert!(printed.contains(part), "{name}, natively: `{part}` is not in:\n{printed}");
     }
+    // The failing item's own stores count too. In a block, every thread's may depend on the one that failed.
+    output.truncate(if case.is_map() { (expected.item as usize + 1) * case.words } else { 0 });
+    let location = printed.split_once("panicked at ").map(|(_, rest)| rest.split_once(":\n").unwrap().0.to_owned());
+    let (item, line) = (expected.item, expected.line);
+    let fault = Fault { item, file: case.name(), line, location, message: expected.message() };
+    Launch { name, shape, input, output, fault: Some(fault) }
 }
 
-fn check_fault(name: &str, case: &Case, expected: &ExpectedFault, fault: &Fault, native: &Outcome) {
-    let location = fault.location.as_ref().unwrap_or_else(|| panic!("{name}: {fault} has no location"));
-    assert_eq!(
-        (fault.item, Path::new(&location.file).file_name(), location.line, &fault.message),
-        (expected.item, case.path.file_name(), expected.line, &expected.message()),
-        "{name}"
-    );
-    if native.printed.contains("panicked at") {
-        assert!(native.printed.contains(&format!("panicked at {location}:")), "{name}: {fault}\n{}", native.printed);
-    }
+fn builds(case: &Case, targets: &BTreeSet<Target>, folder: &Path) -> Vec<Build> {
+    let build = |name: &str, path: &Path, vector_width: Option<u32>| {
+        let (mut sources, mut options) = (Sources::default(), Options::default());
+        sources.paths.push(path.to_owned());
+        options.vector_width = vector_width;
+        let entry = if case.is_map() { EntryRequest::Map } else { EntryRequest::Kernel }("kernel".into());
+        let cpu_only = vector_width.is_some();
+        let targets: Vec<_> =
+            targets.iter().copied().filter(|target| !cpu_only || matches!(target, Target::Cpu(_))).collect();
+        let bundle = Program::lift(&sources, &[entry], &options).and_then(|program| program.bundle(&targets));
+        let bundle = bundle.unwrap_or_else(|error| panic!("{name}:\n{error}"));
+        assemble(name, &bundle, folder);
+        Build { name: name.to_owned(), cpu_only, bundle }
+    };
+    let widths: &[u32] = if case.is_map() { &[1] } else { &[1, 4, 64] };
+    let mut all = vec![build("source", &case.path, None)];
+    all.extend(widths.iter().map(|&width| build(&format!("width {width}"), &case.path, Some(width))));
+    all.extend(case.prebuilt.iter().map(|flags| build(flags, &native::prebuild(case, flags, folder), None)));
+    all
 }
 
-fn compare(name: &str, case: &Case, given: &[u64], wanted: &[u64], ulps: u64) {
-    if let Some(at) = given.iter().zip(wanted).position(|(given, wanted)| given.abs_diff(*wanted) > ulps) {
-        let (item, word) = (at / case.words, at % case.words);
-        panic!("{name} differ in word {word} of item {item}: {:#x} and {:#x}", given[at], wanted[at]);
+fn assemble(name: &str, bundle: &Bundle, folder: &Path) {
+    for code in bundle.code.iter().filter(|code| matches!(code.target, Target::Nvidia(_))) {
+        let (ptx, file) = (String::from_utf8(bundle.standalone_ptx(code)).unwrap(), folder.join("kernel.ptx"));
+        // Dynamic shared memory is declared so, and needs no linker.
+        let is_missing = |line: &str| line.contains(".extern") && !line.starts_with(".extern .shared");
+        assert!(!ptx.lines().any(is_missing), "{name}: the PTX does not stand alone");
+        fs::write(&file, ptx).unwrap();
+        kernlift_test_tools::ptxas(&file, &code.target.to_string()).unwrap_or_else(|error| panic!("{name}:\n{error}"));
     }
 }

@@ -5,14 +5,17 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
+use kernlift_replay::Shape;
 use kernlift_test_tools::{clang, run};
 
-use crate::case::{Case, ITEMS};
+use crate::case::Case;
+
+const INCLUDE: &str = concat!("-I", env!("CARGO_MANIFEST_DIR"), "/../kernlift-compiler/include");
 
 static DRIVER: LazyLock<PathBuf> = LazyLock::new(|| {
     let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("native-case");
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases/native.c");
-    run(Command::new(clang()).args([source, "-ldl", "-o"]).arg(&program));
+    run(Command::new(clang()).args([source, "-ldl", "-rdynamic", "-o"]).arg(&program));
     program
 });
 
@@ -28,8 +31,8 @@ fn compiler(case: &Case) -> Command {
     let mut command = Command::new(if case.is_in("rs") { "rustc".into() } else { clang() });
     command.arg(&case.path).args(match case.path.extension().and_then(|extension| extension.to_str()) {
         Some("rs") => &["--edition=2024"][..],
-        Some("cpp") => &["--driver-mode=g++", "-std=c++17", "-ffp-contract=off"],
-        _ => &["-ffp-contract=off"],
+        Some("cpp") => &["--driver-mode=g++", "-std=c++17", "-ffp-contract=off", INCLUDE],
+        _ => &["-ffp-contract=off", INCLUDE],
     });
     command
 }
@@ -53,16 +56,21 @@ impl Native {
         Self(library)
     }
 
-    pub fn run(&self, case: &Case, input: &[u64]) -> Outcome {
+    pub fn run(&self, case: &Case, shape: Shape, input: &[u64]) -> Outcome {
         let memory = self.0.with_file_name("memory");
-        let words = [&[0], input, &vec![0; ITEMS * case.words]].concat();
+        let words = [&[0], input, &vec![0; shape.items() * case.words]].concat();
         fs::write(&memory, words.into_iter().flat_map(u64::to_ne_bytes).collect::<Vec<_>>()).unwrap();
-        let process = Command::new(&*DRIVER).arg(&self.0).arg(&memory).env("RUST_BACKTRACE", "0").output().unwrap();
+        let mut driver = Command::new(&*DRIVER);
+        driver.arg(&self.0).arg(&memory).env("RUST_BACKTRACE", "0");
+        if let Shape::Grid { blocks, threads, .. } = shape {
+            driver.args(blocks.iter().chain(&threads).map(u32::to_string));
+        }
+        let process = driver.output().unwrap();
         let words: Vec<_> =
             fs::read(&memory).unwrap().as_chunks().0.iter().map(|&word| u64::from_ne_bytes(word)).collect();
         Outcome {
-            output: words[1 + ITEMS..].to_vec(),
-            failed_item: Some(words[0]).filter(|&item| item < ITEMS as u64),
+            output: words[1 + input.len()..].to_vec(),
+            failed_item: Some(words[0]).filter(|&item| item < shape.items() as u64),
             printed: String::from_utf8_lossy(&[process.stdout, process.stderr].concat()).into_owned(),
         }
     }

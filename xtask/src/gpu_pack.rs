@@ -1,0 +1,53 @@
+//! `cargo xtask gpu-pack`.
+
+use std::fs;
+use std::io::Result;
+use std::path::Path;
+use std::process::exit;
+
+use kernlift_replay::{RECORD_VARIABLE, pack};
+
+use crate::{bench, cargo, must, target_folder};
+
+const MAX_BYTES: u64 = 40_000_000;
+
+pub fn run() {
+    let folder = target_folder().join("gpu-pack");
+    let bytes = fill(&folder).and_then(|()| size(&folder)).unwrap_or_else(|error| {
+        eprintln!("error: cannot make {}: {error}", folder.display());
+        exit(1)
+    });
+    println!("{} holds {:.1} MB. Copy it, and start its `run`.", folder.display(), bytes as f64 / 1e6);
+    if bytes >= MAX_BYTES {
+        eprintln!("error: a pack must be under {} MB", MAX_BYTES / 1_000_000);
+        exit(1);
+    }
+}
+
+fn fill(folder: &Path) -> Result<()> {
+    if folder.exists() {
+        fs::remove_dir_all(folder)?;
+    }
+    let [benchmark, bundle, photograph] = pack::BENCHMARK.map(|name| folder.join(name));
+    fs::create_dir_all(benchmark.parent().expect("it is in the pack"))?;
+
+    let mut cases = cargo(&["test", "--quiet", "--package", "kernlift-cli", "--test", "cases"]);
+    must(cases.env(RECORD_VARIABLE, folder.join(pack::CASES)));
+    bench::build_bundle(&bundle);
+    fs::copy(kernlift_test_tools::photograph(), photograph)?;
+
+    let mut build = cargo(&["build", "--quiet", "--release", "-p", "kernlift-replay", "-p", "kernlift-benches"]);
+    // This outranks every other source of flags, any of which may name this machine's processor.
+    must(build.env("CARGO_ENCODED_RUSTFLAGS", ""));
+    let built = target_folder().join("release");
+    fs::copy(built.join("kernlift-replay"), folder.join("run"))?;
+    fs::copy(built.join("kernlift-benches"), benchmark)?;
+    Ok(())
+}
+
+fn size(path: &Path) -> Result<u64> {
+    match path.is_dir() {
+        true => fs::read_dir(path)?.map(|entry| size(&entry?.path())).sum(),
+        false => Ok(path.metadata()?.len()),
+    }
+}
