@@ -4,10 +4,12 @@ mod arrays;
 mod building;
 #[path = "../../../kernlift/tests/runtime/fixture.rs"]
 mod fixture;
+mod gpu_code;
 mod outputs;
 mod passes;
 mod readme;
 mod running;
+mod standalone;
 mod transcripts;
 
 use std::fs;
