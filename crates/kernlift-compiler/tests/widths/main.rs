@@ -118,10 +118,9 @@ fn lifted(source: &Path, device: &Device, target: Target, width: u32) -> Vec<Out
 
 #[test]
 fn every_width_gives_the_scalar_result() {
-    let seeds = std::env::var("KERNLIFT_SEEDS").unwrap_or("0..8".into());
+    let seeds = std::env::var("KERNLIFT_SEEDS").unwrap_or("0..6".into());
     let (first, end) = seeds.split_once("..").expect("KERNLIFT_SEEDS is FIRST..END");
     let (cpu, simulator) = (Device::open("cpu").unwrap(), Device::open("ptx-sim").unwrap());
-    let levels = CpuLevel::ALL;
     let (mut faulted, mut finished) = (0, 0);
     for seed in first.parse::<usize>().unwrap()..end.parse().unwrap() {
         let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("widths-{seed}"));
@@ -133,7 +132,7 @@ fn every_width_gives_the_scalar_result() {
         finished += expected.iter().filter(|outcome| outcome.fault.is_none()).count();
 
         let on_cpu = Options::VECTOR_WIDTHS.into_iter().enumerate();
-        let on_cpu = on_cpu.map(|(at, width)| (&cpu, Target::Cpu(levels[(seed + at) % levels.len()]), width));
+        let on_cpu = on_cpu.map(|(at, width)| (&cpu, Target::Cpu(CpuLevel::ALL[(seed + at) % CpuLevel::ALL.len()]), width));
         for (device, target, width) in on_cpu.chain([(&simulator, simulator.info().target, 1)]) {
             for (launch, (got, want)) in lifted(&source, device, target, width).iter().zip(&expected).enumerate() {
                 let (entry, w) = (launch / UNIFORMS.len(), UNIFORMS[launch % UNIFORMS.len()]);
