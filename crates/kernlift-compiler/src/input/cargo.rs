@@ -9,6 +9,7 @@ use std::process::{Command, Stdio};
 use cargo_metadata::{Message, Metadata, MetadataCommand, Package, Target};
 use kernlift_llvm::Session;
 
+use super::rust::Mir;
 use super::{Extent, archive, ir, rust};
 use crate::link::{HOST_TRIPLE, Role, Unit};
 use crate::{Error, Result, Sources};
@@ -37,6 +38,7 @@ pub fn build(
     path: &Path,
     sources: &Sources,
     extent: Extent,
+    mir: Mir,
     rlibs: &mut Vec<PathBuf>,
 ) -> Result<Vec<Unit>> {
     let manifest = if path.is_dir() { path.join("Cargo.toml") } else { path.to_owned() };
@@ -49,7 +51,7 @@ pub fn build(
     let target_folder = metadata.target_directory.join("kernlift").into_std_path_buf();
     let _lock = lock(&target_folder).map_err(|error| unwritable(&target_folder, error))?;
 
-    let flags = flags(folder).map_err(|error| super::unreadable(path, error))?;
+    let flags = flags(folder, mir).map_err(|error| super::unreadable(path, error))?;
     let packages = packages_at(&metadata, &manifest);
     let mut build =
         Build { session, input: path, manifest, target_folder, flags, units: Vec::new(), dependencies: Vec::new() };
@@ -164,14 +166,14 @@ fn is_on(package: &Package, feature: &str, requested: &[String]) -> bool {
 }
 
 /// The user's flags, from the environment or cargo's configuration, and then ours.
-fn flags(folder: &Path) -> std::result::Result<Vec<String>, cargo_config2::Error> {
+fn flags(folder: &Path, mir: Mir) -> std::result::Result<Vec<String>, cargo_config2::Error> {
     let mut options = cargo_config2::ResolveOptions::default().host_triple(HOST_TRIPLE);
     if let (Ok(rustc), Ok(cargo)) = (rust::program("rustc"), rust::program("cargo")) {
         options = options.rustc(cargo_config2::PathAndArgs::new(rustc)).cargo(cargo);
     }
     let configured = cargo_config2::Config::load_with_options(folder, options)?.rustflags(HOST_TRIPLE)?;
     let mut given = configured.unwrap_or_default().flags.into_iter();
-    let mut flags = Vec::new();
+    let mut flags = Vec::from_iter(mir.defaults().map(str::to_owned));
     while let Some(flag) = given.next() {
         let option = match flag.as_str() {
             "-C" | "--codegen" => given.next(),
@@ -186,7 +188,7 @@ fn flags(folder: &Path) -> std::result::Result<Vec<String>, cargo_config2::Error
             None => flags.push(flag),
         }
     }
-    let ours = rust::FLAGS.into_iter().chain(FLAGS);
+    let ours = mir.flags().into_iter().chain(FLAGS);
     Ok(flags.into_iter().chain(ours.map(str::to_owned)).collect())
 }
 

@@ -15,6 +15,7 @@ use std::process::{Command, Stdio};
 use kernlift_llvm::Session;
 
 pub use c::HEADER_FOLDER;
+use rust::Mir;
 pub use rust::{standard_library, sysroot};
 
 use crate::link::{Role, Unit};
@@ -63,13 +64,22 @@ pub fn has_more(sources: &Sources) -> bool {
 }
 
 pub fn read(session: &Session, sources: &Sources, extent: Extent) -> Result<Vec<Unit>> {
+    read_with(session, sources, extent, Mir::Optimised)
+}
+
+fn read_with(session: &Session, sources: &Sources, extent: Extent, mir: Mir) -> Result<Vec<Unit>> {
     let inputs = distinct_inputs(&sources.paths)?;
     let (mut units, mut rust_files, mut rlibs) = (Vec::new(), Vec::new(), Vec::new());
+    let mut from_rustc = Vec::new();
     for (path, kind) in inputs {
         let own = |bytes: Vec<u8>| ir::read(session, path.display().to_string(), &bytes, Role::File);
         match kind {
             Kind::Rust => rust_files.push(path),
-            Kind::Crate => units.extend(cargo::build(session, path, sources, extent, &mut rlibs)?),
+            Kind::Crate => {
+                let start = units.len();
+                units.extend(cargo::build(session, path, sources, extent, mir, &mut rlibs)?);
+                from_rustc.extend(start..units.len());
+            }
             Kind::C(language) => units.push(own(c::compile(path, language, sources, extent)?)?),
             Kind::Ir => units.push(own(read_file(path)?)?),
             Kind::Archive => {
@@ -83,8 +93,12 @@ pub fn read(session: &Session, sources: &Sources, extent: Extent) -> Result<Vec<
     }
     // These come last because they can `use` the crates among the inputs.
     for (number, path) in rust_files.into_iter().enumerate() {
-        let bitcode = rust::compile(path, number, sources, &rlibs)?;
+        let bitcode = rust::compile(path, number, sources, &rlibs, mir)?;
+        from_rustc.push(units.len());
         units.push(ir::read(session, path.display().to_string(), &bitcode, Role::File)?);
+    }
+    if mir == Mir::Optimised && from_rustc.into_iter().any(|at| rust::has_meeting_points(&units[at])) {
+        return read_with(session, sources, extent, Mir::AsWritten);
     }
     units.push(nvptx::intrinsics(session)?);
     units.sort_by_key(|unit| unit.role);

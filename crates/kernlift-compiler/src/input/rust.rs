@@ -7,18 +7,44 @@ use std::process::Command;
 use std::sync::OnceLock;
 
 use super::archive;
+use crate::builtins::Builtin;
 use crate::link::{HOST_TRIPLE, Role, Unit};
 use crate::{Error, Result, Sources, names};
 
-/// The code of a release build, before LLVM has touched it.
-pub const FLAGS: [&str; 6] = [
-    "-Copt-level=3",
-    "-Cno-prepopulate-passes",
-    "-Ccodegen-units=1",
-    "-Cdebuginfo=2",
-    "-Csplit-debuginfo=off",
-    "-Csymbol-mangling-version=v0",
-];
+/// Whether rustc may optimise its own IR, before LLVM's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mir {
+    Optimised,
+    /// For code with barriers or warp operations, which rustc would copy into the branches that lead to them.
+    AsWritten,
+}
+
+impl Mir {
+    /// For the code of a release build, before LLVM has touched it.
+    pub fn flags(self) -> [&'static str; 6] {
+        [
+            if self == Self::Optimised { "-Copt-level=3" } else { "-Copt-level=0" },
+            "-Cno-prepopulate-passes",
+            "-Ccodegen-units=1",
+            "-Cdebuginfo=2",
+            "-Csplit-debuginfo=off",
+            "-Csymbol-mangling-version=v0",
+        ]
+    }
+
+    /// Undoes what a low level would turn on. The user's own flags come after it.
+    pub fn defaults(self) -> Option<&'static str> {
+        (self == Self::AsWritten).then_some("-Cdebug-assertions=off")
+    }
+}
+
+/// Whether `unit` names a built-in at which threads meet.
+pub fn has_meeting_points(unit: &Unit) -> bool {
+    let mut symbols = Builtin::all().filter(|builtin| builtin.is_convergent()).map(Builtin::symbol);
+    unit.bitcode
+        .as_deref()
+        .is_some_and(|bitcode| symbols.any(|name| memchr::memmem::find(bitcode, name.as_bytes()).is_some()))
+}
 
 /// Also emits the functions that nothing calls, since any of them may be an entry.
 pub const ALL_FUNCTIONS: &str = "-Clink-dead-code";
@@ -45,7 +71,7 @@ pub fn program(name: &str) -> Result<PathBuf> {
 }
 
 /// `number` keeps apart the symbols of files that have the same name.
-pub fn compile(path: &Path, number: usize, sources: &Sources, rlibs: &[PathBuf]) -> Result<Vec<u8>> {
+pub fn compile(path: &Path, number: usize, sources: &Sources, rlibs: &[PathBuf], mir: Mir) -> Result<Vec<u8>> {
     let folder = super::temporary_folder()?;
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let name = stem.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
@@ -53,7 +79,8 @@ pub fn compile(path: &Path, number: usize, sources: &Sources, rlibs: &[PathBuf])
     let mut rustc = Command::new(program("rustc")?);
     rustc
         .args(["--edition=2024", "--crate-type=lib", "--cap-lints=warn", "--emit=llvm-bc=-", ALL_FUNCTIONS])
-        .args(FLAGS);
+        .args(mir.defaults())
+        .args(mir.flags());
     rustc.args([format!("--crate-name={name}"), format!("-Cmetadata={number}")]).arg("--out-dir").arg(folder.path());
     rustc.args(sources.features.iter().map(|feature| format!("--cfg=feature={feature:?}")));
     for rlib in rlibs {

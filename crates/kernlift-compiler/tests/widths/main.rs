@@ -132,7 +132,8 @@ fn every_width_gives_the_scalar_result() {
         finished += expected.iter().filter(|outcome| outcome.fault.is_none()).count();
 
         let on_cpu = Options::VECTOR_WIDTHS.into_iter().enumerate();
-        let on_cpu = on_cpu.map(|(at, width)| (&cpu, Target::Cpu(CpuLevel::ALL[(seed + at) % CpuLevel::ALL.len()]), width));
+        let on_cpu =
+            on_cpu.map(|(at, width)| (&cpu, Target::Cpu(CpuLevel::ALL[(seed + at) % CpuLevel::ALL.len()]), width));
         for (device, target, width) in on_cpu.chain([(&simulator, simulator.info().target, 1)]) {
             for (launch, (got, want)) in lifted(&source, device, target, width).iter().zip(&expected).enumerate() {
                 let (entry, w) = (launch / UNIFORMS.len(), UNIFORMS[launch % UNIFORMS.len()]);

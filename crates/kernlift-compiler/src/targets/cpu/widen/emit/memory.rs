@@ -1,7 +1,7 @@
 //! Loads and stores: plain ones where addresses are consecutive, and gathers and scatters elsewhere.
 
 use kernlift_bundle::CpuLevel;
-use kernlift_llvm::{Inst, Place, Type, Value};
+use kernlift_llvm::{Inst, Opcode, Place, Type, Value};
 
 use super::{Emitter, Odds, Slot};
 use crate::targets::cpu::widen::locals::{accessed_type, address_index};
@@ -87,8 +87,7 @@ impl Emitter<'_> {
         let (address, ty) = (inst.operand(address_index(inst)), accessed_type(inst));
         let layout = self.widener.module.layout();
         let size = (layout.bits(ty) == 8 * layout.size(ty)).then(|| layout.size(ty) as i64);
-        let is_plain = types::members(ty).is_none() && address.ty() == self.types.pointer();
-        is_plain.then(|| Access { address, ty, align: inst.align(), size })
+        types::members(ty).is_none().then(|| Access { address, ty, align: inst.align(), size })
     }
 
     fn has_masked_form(&self, access: Access, stride: i64) -> bool {
@@ -253,7 +252,8 @@ impl Emitter<'_> {
         }
         // Without the instruction, a mask costs a branch for each lane. So the lanes that are not running get a
         // harmless address instead.
-        let addresses = self.builder.select(self.flags(self.running()), addresses, self.splat(self.buffer(access.ty)));
+        let harmless = self.builder.cast(Opcode::LLVMAddrSpaceCast, self.buffer(access.ty), access.address.ty());
+        let addresses = self.builder.select(self.flags(self.running()), addresses, self.splat(harmless));
         self.masked(name, access, stored, addresses, self.types.int(self.lanes).const_int(-1))
     }
 
