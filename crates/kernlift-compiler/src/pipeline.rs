@@ -24,10 +24,11 @@ pub fn lift(sources: &Sources, requests: &[EntryRequest], options: &Options) -> 
     passes::finish(&module, &mut fault_sites)?;
     check::run(&module, &entries, &library, &left_unconstructed)?;
 
-    link::internalise(&module)?;
     passes::lower(&module, &mut fault_sites)?;
+    link::internalise(&module)?;
     let entries = entries::export(&module, entries);
     module.run_passes("strip-nonlinetable-debuginfo", None)?;
+    let module = passes::retype_soft_floats(module)?;
     module.verify()?;
     Ok(Program { module, manifest: Manifest { entries, fault_sites }, options: options.clone() })
 }

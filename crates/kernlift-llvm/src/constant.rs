@@ -15,7 +15,7 @@ impl Type {
     /// A float, or a vector with it in every lane.
     pub fn const_float(self, value: f64) -> Value {
         use TypeKind::*;
-        assert!(matches!(self.scalar().kind(), Half | BFloat | Float | Double | LongDouble));
+        assert!(matches!(self.scalar().kind(), Half | BFloat | Float | Double | Extended | Quad));
         self.splat(Value(llvm!(LLVMConstReal(self.scalar().0, value))))
     }
 

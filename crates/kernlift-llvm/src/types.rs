@@ -19,8 +19,10 @@ pub enum TypeKind {
     BFloat,
     Float,
     Double,
-    /// x87's 80 bits, or 128 bits.
-    LongDouble,
+    /// x87's 80 bits.
+    Extended,
+    /// 128 bits.
+    Quad,
     Pointer {
         space: u32,
     },
@@ -76,7 +78,8 @@ impl Type {
             LLVMBFloatTypeKind => TypeKind::BFloat,
             LLVMFloatTypeKind => TypeKind::Float,
             LLVMDoubleTypeKind => TypeKind::Double,
-            LLVMX86_FP80TypeKind | LLVMFP128TypeKind | LLVMPPC_FP128TypeKind => TypeKind::LongDouble,
+            LLVMX86_FP80TypeKind => TypeKind::Extended,
+            LLVMFP128TypeKind | LLVMPPC_FP128TypeKind => TypeKind::Quad,
             LLVMPointerTypeKind => TypeKind::Pointer { space: llvm!(LLVMGetPointerAddressSpace(self.0)) },
             LLVMVectorTypeKind => TypeKind::Vector(element(), llvm!(LLVMGetVectorSize(self.0))),
             LLVMArrayTypeKind => TypeKind::Array(element(), llvm!(LLVMGetArrayLength2(self.0))),

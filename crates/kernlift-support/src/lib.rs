@@ -14,10 +14,16 @@ macro_rules! export {
     )*};
 }
 
+mod ctype;
+mod extended;
+mod half;
 mod integer;
 mod math;
 mod string;
 
+pub use ctype::*;
+pub use extended::*;
+pub use half::*;
 pub use integer::*;
 pub use math::*;
 pub use string::*;

@@ -125,7 +125,7 @@ impl Problem {
             ),
             ComputedGoto => ("it jumps to a computed label", "use a `switch`"),
             Variadic => ("it uses a variable number of arguments", "pass an array and its length"),
-            UnusualFloat => ("it uses a float of neither 32 nor 64 bits", "use `float` or `double`"),
+            UnusualFloat => ("it needs an operation that only `float` and `double` have", "use `float` or `double`"),
             WideAtomic => ("it uses an atomic that is too wide or misaligned", "use aligned atomics of up to 64 bits"),
             AddressDistance => {
                 ("it uses a table of distances between addresses", "pass the source, or bitcode that was not optimised")

@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use kernlift_llvm::{Function, Global, Inst, Layout, Opcode, Type, TypeKind, Value};
+use kernlift_llvm::{Function, Global, Inst, Layout, Opcode, Value};
 
 use super::problem::{Kind, Problem};
 use super::{foreign, intrinsics};
 use crate::builtins::{Builtin, SHARED_SECTION};
 use crate::link::Library;
 use crate::names::SourcePath;
-use crate::support;
+use crate::{passes, support};
 
 pub struct Rules<'a> {
     pub library: &'a Library,
@@ -62,7 +62,7 @@ impl Rules<'_> {
         }
         let kind = foreign::purpose(&symbol).unwrap_or(match global.as_function() {
             _ if self.library.is_chosen_by_loader(&symbol) => Kind::IndirectSymbol,
-            Some(function) if is_unusual_float(function.signature()) => Kind::UnusualFloat,
+            Some(function) if passes::holds_unusual_float(function.signature()) => Kind::UnusualFloat,
             Some(_) => Kind::MissingFunction,
             None => Kind::MissingVariable,
         });
@@ -95,7 +95,7 @@ fn intrinsic(function: Function) -> Option<Kind> {
         "va_start" => Kind::Variadic,
         "readcyclecounter" | "readsteadycounter" => Kind::Clock,
         "eh" => Kind::Catches,
-        _ if is_unusual_float(function.signature()) => Kind::UnusualFloat,
+        _ if passes::holds_unusual_float(function.signature()) => Kind::UnusualFloat,
         _ => Kind::Operation,
     })
 }
@@ -139,16 +139,5 @@ fn unusual_instruction(inst: Inst) -> Option<Problem> {
 }
 
 fn unusual_float(inst: Inst) -> Option<Problem> {
-    let mut types = inst.operands().into_iter().chain([*inst]).map(|value| value.ty());
-    types.any(is_unusual_float).then(|| Kind::UnusualFloat.about(""))
-}
-
-fn is_unusual_float(ty: Type) -> bool {
-    match ty.kind() {
-        TypeKind::Half | TypeKind::BFloat | TypeKind::LongDouble => true,
-        TypeKind::Vector(element, _) | TypeKind::Array(element, _) => is_unusual_float(element),
-        TypeKind::Struct => ty.fields().into_iter().any(is_unusual_float),
-        TypeKind::Function => ty.params().into_iter().chain([ty.result()]).any(is_unusual_float),
-        _ => false,
-    }
+    passes::is_left_with_unusual_float(inst).then(|| Kind::UnusualFloat.about(""))
 }

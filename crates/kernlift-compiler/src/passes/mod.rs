@@ -14,6 +14,7 @@ mod math;
 mod once;
 mod routines;
 mod runtime;
+mod soft_floats;
 mod sse;
 mod stack_checks;
 mod start_up;
@@ -29,6 +30,7 @@ pub use faults::is_deferred;
 pub use host::detach as detach_from_host;
 pub use math::exact::{bind as bind_exact_math, is_known as is_exact_math};
 pub use runtime::CONSTRUCTORS;
+pub use soft_floats::{holds_unusual_float, is_left_with_unusual_float, retype as retype_soft_floats};
 pub use thread_locals::destructors::RUN_DESTRUCTORS;
 
 use crate::{Error, Options, Result};
@@ -83,8 +85,9 @@ pub fn finish(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {
     }
     varargs::run(module);
     verify(module, "varargs")?;
+    soft_floats::lower_operations(module)?;
+    verify(module, "soft_floats")?;
     start_up::run(module)?;
-    once::abandon_on_faults(module)?;
     host::forbid_library_calls(module);
     unwinding::mark_functions(module);
     verify(module, "start_up")
@@ -92,7 +95,9 @@ pub fn finish(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {
 
 /// The passes that only code which passed the check can take.
 pub fn lower(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {
+    module.run_passes("globaldce", None)?;
     stack_checks::run(module, sites);
+    once::abandon_on_faults(module)?;
     host::forbid_library_calls(module);
     unwinding::mark_functions(module);
     verify(module, "stack_checks")?;

@@ -1,4 +1,4 @@
-//! Binds calls of C's `string.h`, and of the compiler's own library, to intrinsics and to the support's routines.
+//! Binds calls of C's `string.h` and `ctype.h`, and of the compiler's own library, to intrinsics and to the support's routines.
 
 use kernlift_llvm::{Builder, Module, Value};
 
@@ -25,6 +25,13 @@ const ROUTINES: [(&str, &str, Access); 17] = [
     ("strncpy", "pppl", Access::WritesArguments),
 ];
 
+const CHARACTER_FUNCTIONS: [&str; 16] = [
+    "isalnum", "isalpha", "isascii", "isblank", "iscntrl", "isdigit", "isgraph", "islower", "isprint", "ispunct",
+    "isspace", "isupper", "isxdigit", "toascii", "tolower", "toupper",
+];
+/// What glibc's macros of the same names call.
+const CHARACTER_TABLES: [&str; 3] = ["__ctype_b_loc", "__ctype_tolower_loc", "__ctype_toupper_loc"];
+
 const COMPLEX_ROUTINES: [&str; 4] = ["__mulsc3", "__muldc3", "__divsc3", "__divdc3"];
 
 type Expansion = fn(&Builder, &[Value]) -> Value;
@@ -41,7 +48,9 @@ const COPIES: [(&str, &str, Expansion); 6] = [
 ];
 
 pub fn run(module: &Module) {
-    for (name, letters, access) in ROUTINES {
+    let functions = CHARACTER_FUNCTIONS.map(|name| (name, "ii", Access::None));
+    let tables = CHARACTER_TABLES.map(|name| (name, "p", Access::None));
+    for (name, letters, access) in ROUTINES.into_iter().chain(functions).chain(tables) {
         let result = signature(letters, module.context().float()).result();
         bind(module, name, letters, |builder, args| call_routine(module, builder, name, result, args, access));
     }

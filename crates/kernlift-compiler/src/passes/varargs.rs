@@ -127,8 +127,7 @@ impl Places {
             TypeKind::Int(_) | TypeKind::Pointer { .. } => (&mut self.integer, size.next_multiple_of(8), INTEGER_BYTES),
             _ => (&mut self.vector, 16, REGISTER_BYTES),
         };
-        let is_x87 = ty.kind() == TypeKind::LongDouble && self.layout.bits(ty) == 80;
-        if size > 16 || is_x87 || *taken + needed > limit {
+        if size > 16 || ty.kind() == TypeKind::Extended || *taken + needed > limit {
             return self.on_stack(size, self.layout.align(ty).into());
         }
         *taken += needed;

@@ -5,6 +5,7 @@
 //! The order of operations carries the rounding errors, so none of this may be compiled with fast-math flags.
 
 mod complex;
+mod complex_functions;
 mod erf;
 mod exp;
 mod gamma;
@@ -22,6 +23,7 @@ mod wide;
 use core::ffi::c_char;
 
 pub use complex::Complex;
+pub use complex_functions::*;
 use real::Real;
 
 export! {

@@ -1,6 +1,7 @@
 //! Gives math one form: an intrinsic where the result is exact, else a call of `__kernlift_NAME`, which each target
 //! binds. Runs before any of LLVM's passes that fold constants, since those would use the host's libm.
 
+mod complex;
 pub mod exact;
 mod functions;
 mod intrinsics;
@@ -29,6 +30,7 @@ pub fn run(module: &Module, options: &Options) -> Result<()> {
             _ => replace(module, function, math.signature, |builder, args| math.call(module, builder, args)),
         }
     }
+    complex::run(module);
     intrinsics::run(module);
     exact::run(module, options.fast_math);
     for function in module.definitions() {
