@@ -53,6 +53,12 @@ impl Type {
 }
 
 impl Context {
+    /// A struct with nothing between its fields.
+    pub fn const_packed_struct(self, fields: &[Value]) -> Value {
+        assert!(fields.iter().all(|field| field.is_constant()));
+        Value(llvm!(LLVMConstStructInContext(self.0, fields.as_ptr() as _, fields.len() as u32, 1)))
+    }
+
     /// An array of exactly these bytes.
     pub fn const_bytes(self, bytes: &[u8]) -> Value {
         Value(llvm!(LLVMConstStringInContext2(self.0, bytes.as_ptr().cast(), bytes.len(), 1)))

@@ -43,10 +43,12 @@ impl Kind {
         if path.is_dir() || path.ends_with("Cargo.toml") {
             return Some(Self::Crate);
         }
-        Some(match path.extension()?.to_str()? {
+        let extension = path.extension()?.to_str()?;
+        Some(match extension.to_ascii_lowercase().as_str() {
             "rs" => Self::Rust,
+            "c" if extension == "C" => Self::C(c::Language::Cpp),
             "c" => Self::C(c::Language::C),
-            "cpp" | "cc" | "cxx" | "c++" | "C" => Self::C(c::Language::Cpp),
+            "cpp" | "cc" | "cxx" | "c++" => Self::C(c::Language::Cpp),
             "ll" | "bc" => Self::Ir,
             "rlib" | "a" => Self::Archive,
             _ => return None,
@@ -121,7 +123,7 @@ fn distinct_inputs(paths: &[PathBuf]) -> Result<Vec<(&Path, Kind)>> {
 }
 
 fn is_rlib(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "rlib")
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rlib"))
 }
 
 fn unreadable(path: &Path, error: impl std::fmt::Display) -> Error {

@@ -4,6 +4,7 @@ mod address_spaces;
 mod builtins;
 mod entries;
 mod math;
+mod padding;
 mod pointee;
 mod points_to;
 
@@ -85,6 +86,7 @@ impl Platform for Nvptx {
         module.run_passes("default<O3>,function(infer-address-spaces)", Some(machine))?;
         address_spaces::run(module);
         module.run_passes("globaldce,function(infer-address-spaces,early-cse,dce)", Some(machine))?;
+        padding::run(module);
         *module = with_line_directives_only(module)?;
         Ok(())
     }
