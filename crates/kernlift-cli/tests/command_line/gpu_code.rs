@@ -195,3 +195,27 @@ fn contraction_fuses_and_stays_close() {
     assert!(distances[0] > 0.0);
     assert_close(&calls, &distances, 2.0 * f64::from(f32::EPSILON));
 }
+
+#[test]
+fn integers_of_odd_widths_pass_through_calls() {
+    let source = "define i80 @square(i80 %a) noinline {
+        %b = mul i80 %a, %a
+        ret i80 %b
+    }
+    define void @put(ptr %p, i80 %a) noinline {
+        store i80 %a, ptr %p
+        ret void
+    }
+    define void @kernel(i64 %i, ptr %p, i64 %x) {
+        %a = zext i64 %x to i80
+        %b = call i80 @square(i80 %a)
+        call void @put(ptr %p, i80 %b)
+        ret void
+    }";
+    let folder = Folder::new();
+    folder.write("odd.ll", source);
+    let ptx = ptx(&folder, "odd.ll --map kernel");
+    assert_eq!((generic_accesses(&ptx), copies(&ptx, "square"), copies(&ptx, "put")), (vec![], 1, 1), "{ptx}");
+    folder.kernlift("run out.ptx -n 1 --device ptx-sim -- out=y.npy:uint64:2 0x400000003").succeeds();
+    assert_eq!(folder.array("y.npy"), format!("uint64 [{}, 16]", (6u64 << 34) + 9));
+}

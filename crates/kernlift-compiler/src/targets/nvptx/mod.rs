@@ -4,6 +4,7 @@ mod address_spaces;
 mod builtins;
 mod entries;
 mod math;
+mod odd_params;
 mod padding;
 mod pointee;
 mod points_to;
@@ -84,6 +85,7 @@ impl Platform for Nvptx {
 
     fn optimise(&self, module: &mut Module, machine: &TargetMachine, _: &mut [Launch], _: &Options) -> Result<()> {
         module.run_passes("default<O3>,function(infer-address-spaces)", Some(machine))?;
+        odd_params::run(module)?;
         address_spaces::run(module);
         module.run_passes("globaldce,function(infer-address-spaces,early-cse,dce)", Some(machine))?;
         padding::run(module);
