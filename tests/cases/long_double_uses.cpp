@@ -1,6 +1,5 @@
 // `long double` in tables, structs, variadic calls and `<random>`, with each operation and conversion.
 // words: 12
-// prebuilt: -O2 -fno-builtin
 #include <cmath>
 #include <cstdarg>
 #include <cstdint>
@@ -44,6 +43,6 @@ extern "C" void kernel(uint64_t i, const uint64_t *in, uint64_t *out) {
     Weighted weighted = total(2, 1, a, 2, scale);
     out[10] = bits(weighted.value) + weighted.tag;
     std::minstd_rand narrow(x % 1000 + 1);
-    std::mt19937_64 wide(x);
+    std::linear_congruential_engine<uint64_t, 6364136223846793005, 1, 0> wide(x);
     out[11] = bits(std::uniform_real_distribution<double>(-1, 4)(narrow)) ^ bits(std::generate_canonical<float, 24>(wide));
 }

@@ -21,6 +21,10 @@ pub fn lift(sources: &Sources, requests: &[EntryRequest], options: &Options) -> 
     if module.function(passes::CONSTRUCTORS).is_some() {
         link_and_simplify(&module, &mut library, options, &mut fault_sites)?;
     }
+    // A constructor may read those, and must be refused if it does.
+    if left_unconstructed.is_empty() {
+        passes::evaluate_constructors(&module)?;
+    }
     passes::finish(&module, &mut fault_sites)?;
     check::run(&module, &entries, &library, &left_unconstructed)?;
 

@@ -1,12 +1,18 @@
 //! Which symbols name which.
 
 use indexmap::IndexSet;
-use kernlift_llvm::{Global, Value};
+use kernlift_llvm::{Function, Global, Value};
 
 /// The symbols that `user`'s operands name, also within constants.
 pub fn symbols_in(user: Value) -> Vec<Global> {
     let of_operand = |operand: Value| operand.as_global().map_or_else(|| symbols_in(operand), |global| vec![global]);
     user.operands().into_iter().filter(|operand| operand.is_constant()).flat_map(of_operand).collect()
+}
+
+/// The functions whose code names `constant`.
+pub fn functions_using(constant: Value) -> Vec<Function> {
+    let of_user = |user: Value| user.as_inst().map_or_else(|| functions_using(user), |inst| vec![inst.function()]);
+    constant.users().into_iter().filter(|user| user.as_global().is_none()).flat_map(of_user).collect()
 }
 
 /// `root`, and all that it leads to through code and initial values.

@@ -45,5 +45,5 @@ fn round_off(bits: u32, dropped: u32) -> u32 {
 fn round_to_odd(x: f64) -> f32 {
     let nearest = x as f32;
     let (wanted, got) = (x.abs(), f64::from(nearest).abs());
-    f32::from_bits((nearest.to_bits() - u32::from(got > wanted)) | u32::from(got > wanted || got < wanted))
+    f32::from_bits((nearest.to_bits() - u32::from(got > wanted)) | u32::from(got != wanted && !x.is_nan()))
 }

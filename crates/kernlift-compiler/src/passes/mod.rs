@@ -4,6 +4,7 @@ mod call_graph;
 mod constants;
 mod convergence;
 mod cpu_features;
+mod evaluate_constructors;
 mod fast_math;
 mod faults;
 mod function_values;
@@ -26,6 +27,7 @@ mod wide_integers;
 use kernlift_bundle::FaultSite;
 use kernlift_llvm::Module;
 
+pub use evaluate_constructors::evaluate_constructors;
 pub use faults::is_deferred;
 pub use host::detach as detach_from_host;
 pub use math::exact::{bind as bind_exact_math, is_known as is_exact_math};

@@ -6,11 +6,12 @@ use indexmap::IndexSet;
 use kernlift_llvm::{Builder, Function, Global, Inst, Linkage, Module, Opcode, Ordering, Place};
 use petgraph::graph::DiGraph;
 
+use super::call_graph::with_callers;
 use super::once;
 use super::routines::transfer;
 use super::runtime::{self, CONSTRUCTORS, calls_of};
 use crate::Result;
-use crate::references::{is_shared_state, reached_from, symbols_in};
+use crate::references::{functions_using, is_shared_state, reached_from, symbols_in};
 
 pub const START_UP: &str = "kernlift.start_up";
 
@@ -76,6 +77,11 @@ fn fill_in(module: &Module, builder: &Builder, pattern: Global) {
     blank.set_align(pattern.align());
     blank.set_initializer(ty.zero());
     pattern.replace_uses_with(*blank);
+    // Reading a constant did not count as reading memory.
+    for reader in with_callers(functions_using(*blank)) {
+        let calls = reader.calls().into_iter().map(Inst::attributes);
+        calls.chain([reader.attributes()]).for_each(|attributes| attributes.remove(Place::Function, &["memory"]));
+    }
     pattern.set_linkage(Linkage::LLVMInternalLinkage);
     pattern.set_read_only(true);
     let bytes = module.context().int(64).const_int(module.layout().size(ty) as i64);

@@ -5,7 +5,6 @@ use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Builder, Inst, Module, Opcode, Type, TypeKind, Value};
 
 use super::Format::{self, *};
-use crate::passes::call_graph::instructions;
 use crate::passes::library_call::{Access, by_lanes, call_routine};
 
 /// Intrinsics, and C's functions less their `l`, with the routine for `long double`.
@@ -42,6 +41,10 @@ const THROUGH_FLOAT: [&str; 13] = [
     "canonicalize",
 ];
 
+/// In a function with more operations on `long double`, over all its calls, copies of the routines would cost far more in building than
+/// they save in running. In one with fewer, they may fold away, as in libstdc++'s `generate_canonical`.
+const MOST_INLINED: usize = 8;
+
 enum Operation {
     Arithmetic(Opcode, &'static str),
     Negate,
@@ -61,22 +64,29 @@ enum Operation {
 }
 
 pub fn run(module: &Module) {
-    for inst in instructions(module) {
-        let args = if inst.is_call() { inst.args() } else { inst.operands() };
-        let Some(format) = args.first().and_then(|arg| Format::of(arg.ty())).or(Format::of(inst.ty())) else {
-            continue;
+    for function in module.definitions() {
+        let plan = |inst: Inst| {
+            let format = Format::of(arguments(inst).first()?.ty()).or(Format::of(inst.ty()))?;
+            Some((inst, format, Operation::of(inst, format)?))
         };
-        if let Some(operation) = Operation::of(inst, &args, format) {
-            let lowering = Lowering { module, builder: Builder::before(inst), inst, format };
+        let plans: Vec<_> = function.insts().into_iter().filter_map(plan).collect();
+        let count = plans.iter().filter(|(_, format, _)| *format == Extended).count();
+        let may_inline = count * function.calls().len().max(1) <= MOST_INLINED;
+        for (inst, format, operation) in plans {
+            let lowering = Lowering { module, builder: Builder::before(inst), inst, format, may_inline };
             let lower = |args: &[Value]| vec![lowering.lower(&operation, args)];
-            inst.replace_with(by_lanes(&lowering.builder, inst.ty(), &args, lower));
+            inst.replace_with(by_lanes(&lowering.builder, inst.ty(), &arguments(inst), lower));
         }
     }
 }
 
+fn arguments(inst: Inst) -> Vec<Value> {
+    if inst.is_call() { inst.args() } else { inst.operands() }
+}
+
 impl Operation {
-    fn of(inst: Inst, args: &[Value], format: Format) -> Option<Self> {
-        let (from, to) = (args.first()?.ty().scalar(), inst.ty().scalar());
+    fn of(inst: Inst, format: Format) -> Option<Self> {
+        let (from, to) = (inst.operand(0).ty().scalar(), inst.ty().scalar());
         let is_plain = |ty: Type| ty.kind() != TypeKind::Quad && ty.int_bits().is_none_or(|bits| bits <= 128);
         if !is_plain(from) || !is_plain(to) {
             return None;
@@ -122,6 +132,7 @@ struct Lowering<'a> {
     inst: Inst,
     /// Of the first operand, or else of the result.
     format: Format,
+    may_inline: bool,
 }
 
 impl Lowering<'_> {
@@ -195,8 +206,7 @@ impl Lowering<'_> {
         let args: Vec<_> = args.iter().map(pass).collect();
         let format = Format::of(result);
         let value = call_routine(self.module, builder, name, format.map_or(result, carrier), &args, Access::None);
-        if let Some(call) = value.as_inst().filter(|_| name.contains("f80")) {
-            // Copies of these long routines would cost far more in building than they save in running.
+        if let Some(call) = value.as_inst().filter(|_| self.format == Extended && !self.may_inline) {
             call.attributes().set(&["noinline"]);
         }
         format.map_or(value, |it| builder.bitcast(builder.resize(value, context.int(it.bits()), false), result))

@@ -12,7 +12,7 @@ use super::call_graph::with_callers;
 use super::routines::transfer;
 use super::start_up::START_UP;
 use super::{hidden_params, runtime};
-use crate::references::reached_from;
+use crate::references::{functions_using, reached_from};
 
 /// Where each variable lies in the block.
 type Offsets = IndexMap<Global, u64>;
@@ -75,11 +75,6 @@ fn lay_out(module: &Module) -> Offsets {
         (variable, offset)
     };
     variables.into_iter().map(place).collect()
-}
-
-fn functions_using(constant: Value) -> Vec<Function> {
-    let of_user = |user: Value| user.as_inst().map_or_else(|| functions_using(user), |inst| vec![inst.function()]);
-    constant.users().into_iter().filter(|user| user.as_global().is_none()).flat_map(of_user).collect()
 }
 
 /// Returns the block, and the variables in it that `owner` reaches.
