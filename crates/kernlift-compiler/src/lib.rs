@@ -4,6 +4,7 @@
 //! emits code for any number of them.
 
 mod builtins;
+mod call_graph;
 mod check;
 mod entries;
 mod error;

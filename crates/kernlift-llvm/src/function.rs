@@ -75,10 +75,6 @@ impl Function {
         }
     }
 
-    pub fn personality(self) -> Option<Value> {
-        (llvm!(LLVMHasPersonalityFn(self.raw())) != 0).then(|| Value(llvm!(LLVMGetPersonalityFn(self.raw()))))
-    }
-
     pub fn set_personality(self, personality: Option<Value>) {
         llvm!(LLVMSetPersonalityFn(self.raw(), personality.map_or(std::ptr::null_mut(), Value::raw)));
     }

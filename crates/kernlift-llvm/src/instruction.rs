@@ -164,12 +164,6 @@ impl Inst {
         unsafe { std::slice::from_raw_parts(start, count as usize) }.to_vec()
     }
 
-    /// A `shufflevector`'s choice for each lane; `None` is poison.
-    pub fn shuffle_mask(self) -> Vec<Option<u32>> {
-        let count = llvm!(LLVMGetNumMaskElements(self.of(&[LLVMShuffleVector])));
-        (0..count).map(|lane| llvm!(LLVMGetMaskValue(self.raw(), lane)).try_into().ok()).collect()
-    }
-
     pub fn allocated_type(self) -> Type {
         Type(llvm!(LLVMGetAllocatedType(self.of(&[LLVMAlloca]))))
     }

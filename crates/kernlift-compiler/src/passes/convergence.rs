@@ -3,8 +3,8 @@
 
 use kernlift_llvm::{Module, Place};
 
-use super::call_graph::{instructions, is_address_taken, is_indirect_call, with_callers};
 use crate::builtins::Builtin::{self, *};
+use crate::call_graph::{instructions, is_address_taken, is_indirect_call, with_callers};
 
 pub fn run(module: &Module) {
     let mut meeting = Vec::new();

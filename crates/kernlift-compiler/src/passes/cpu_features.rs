@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use kernlift_llvm::{Builder, Function, Inst, Linkage, Module, Opcode, Place, TypeKind, Value};
 
-use super::call_graph::{instructions, with_callers};
 use super::faults::ABSENT_FEATURE;
 use super::runtime::{self, calls_of, is_named};
 use crate::Result;
+use crate::call_graph::{instructions, with_callers};
 
 /// Called wherever a test was, until linking ends.
 const TEST_MARKER: &str = "kernlift.feature_test";

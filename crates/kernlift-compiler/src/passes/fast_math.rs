@@ -3,8 +3,8 @@
 use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Builder, Inst, Module, Value};
 
-use super::call_graph::instructions;
 use crate::FastMath;
+use crate::call_graph::instructions;
 
 pub fn run(module: &Module, FastMath(wanted): FastMath) {
     for inst in instructions(module) {

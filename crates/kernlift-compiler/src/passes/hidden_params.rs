@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use kernlift_llvm::{Builder, Function, Module, Place, Type, Value};
 
-use super::call_graph::with_callers;
+use crate::call_graph::with_callers;
 
 /// Adds parameters of `types` to each of `roots` that has a body, and to everything that reaches one of `roots`.
 /// The functions are replaced by new ones of the same names, which are returned.

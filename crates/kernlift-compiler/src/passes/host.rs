@@ -2,8 +2,8 @@
 
 use kernlift_llvm::{Attributes, Builder, Function, Inst, Module, Opcode, Place, TypeKind, Value};
 
-use super::call_graph::instructions;
 use crate::builtins::SHARED_SECTION;
+use crate::call_graph::instructions;
 
 const C_CONVENTION: u32 = 0;
 

@@ -1,6 +1,5 @@
 //! The passes that are the same for every target. What one cannot handle, it leaves for the check to refuse.
 
-mod call_graph;
 mod constants;
 mod convergence;
 mod cpu_features;
@@ -13,6 +12,7 @@ mod host;
 mod library_call;
 mod math;
 mod once;
+pub mod relocation;
 mod routines;
 mod runtime;
 mod soft_floats;

@@ -6,14 +6,14 @@ use kernlift_llvm::{Builder, Function, Inst, IntPredicate, Module, Opcode, Value
 
 use super::faults;
 use crate::builtins::Builtin;
-use crate::targets::call_graph::CallGraph;
+use crate::call_graph::{CallGraph, instructions};
 
 const RETURN_ADDRESS: i64 = 8;
 
 pub fn run(module: &Module, sites: &mut Vec<FaultSite>) {
     let (graph, long) = (CallGraph::of(module), module.context().int(64));
     let is_sized_at_run_time = |inst: &Inst| inst.is(Opcode::LLVMAlloca) && !inst.operand(0).is_constant();
-    let mut causes = super::call_graph::instructions(module);
+    let mut causes = instructions(module);
     causes.retain(|inst| inst.called_function().is_some() || is_sized_at_run_time(inst));
     for inst in causes {
         let builder = Builder::before(inst);

@@ -6,11 +6,11 @@ use indexmap::IndexSet;
 use kernlift_llvm::{Builder, Function, Global, Inst, Linkage, Module, Opcode, Ordering, Place};
 use petgraph::graph::DiGraph;
 
-use super::call_graph::with_callers;
 use super::once;
 use super::routines::transfer;
 use super::runtime::{self, CONSTRUCTORS, calls_of};
 use crate::Result;
+use crate::call_graph::with_callers;
 use crate::references::{functions_using, is_shared_state, reached_from, symbols_in};
 
 pub const START_UP: &str = "kernlift.start_up";

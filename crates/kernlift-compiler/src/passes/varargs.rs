@@ -44,7 +44,7 @@ pub fn run(module: &Module) {
         }
         old.erase();
     }
-    for inst in super::call_graph::instructions(module) {
+    for inst in crate::call_graph::instructions(module) {
         if is_call_of(inst, "llvm.va_copy") {
             transfer(&Builder::before(inst), "llvm.memcpy", inst.operand(0), inst.operand(1), list_bytes);
             inst.erase();

@@ -3,8 +3,8 @@
 use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Builder, Inst, IntPredicate, Module, Type, TypeKind, Value};
 
-use super::call_graph::instructions;
 use super::library_call::{Access, by_lanes, call_routine};
+use crate::call_graph::instructions;
 
 #[derive(Clone, Copy)]
 enum Operation {

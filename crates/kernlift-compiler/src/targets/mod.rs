@@ -1,7 +1,6 @@
 //! The steps that differ by target. A target is one implementation of [`Platform`].
 
 mod by_value;
-pub mod call_graph;
 mod cpu;
 mod nvptx;
 mod shared_addresses;
@@ -11,9 +10,9 @@ use kernlift_bundle::{Code, CpuLevel, Entry, LaunchNeeds, Target};
 use kernlift_llvm::{Function, Linkage, Module, Opcode, Place, TargetMachine};
 
 use crate::builtins::Builtin;
+use crate::call_graph::{CallGraph, with_callers};
 use crate::passes::hidden_params;
 use crate::{Options, Program, Result, support};
-use call_graph::CallGraph;
 
 /// The hooks, in the order in which they are called.
 trait Platform {
@@ -87,10 +86,7 @@ fn optimised(
 fn launches<'a>(module: &Module, entries: &'a [Entry]) -> Vec<Launch<'a>> {
     let graph = CallGraph::of(module);
     let meeting_points = Builtin::all().filter(|builtin| builtin.is_convergent());
-    graph
-        .callers_of(meeting_points.filter_map(|builtin| builtin.used_in(module)))
-        .into_iter()
-        .for_each(share_arguments);
+    with_callers(meeting_points.filter_map(|builtin| builtin.used_in(module))).into_iter().for_each(share_arguments);
     let barrier = Builtin::Barrier.used_in(module);
     let launch = |entry: &'a Entry| {
         let reached = graph.reached_from(entry_function(module, entry));

@@ -5,10 +5,10 @@ use indexmap::IndexMap;
 use kernlift_bundle::Entry;
 use kernlift_llvm::{Builder, Function, Global, Inst, Module, Place, Value};
 
-use super::call_graph::CallGraph;
 use super::entry_function;
 use super::shared_memory::Plan;
 use crate::builtins::{Builtin, SHARED_SECTION};
+use crate::call_graph::CallGraph;
 use crate::names::SourcePath;
 use crate::{Error, Result};
 

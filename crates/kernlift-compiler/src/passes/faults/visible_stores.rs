@@ -9,7 +9,7 @@ use kernlift_llvm::{Function, Module, Opcode, Place, Value};
 
 use super::record;
 use crate::Result;
-use crate::passes::call_graph::{instructions, is_address_taken, is_indirect_call, with_callers};
+use crate::call_graph::{instructions, is_address_taken, is_indirect_call, with_callers};
 
 pub fn run(module: &Module) -> Result<()> {
     let mut faulting = with_callers(module.functions().into_iter().filter(|it| it.name().starts_with(record::PREFIX)));

@@ -7,9 +7,9 @@ mod origins;
 use indexmap::IndexMap;
 use kernlift_llvm::{Builder, Function, Inst, IntPredicate, Linkage, Module, Opcode, Value};
 
-use super::call_graph::{instructions, is_address_taken, is_indirect_call};
 use super::faults::{UNKNOWN_FUNCTION, takes_any_call};
 use crate::Result;
+use crate::call_graph::{instructions, is_address_taken, is_indirect_call};
 use origins::Origins;
 
 /// Between the numbers of two functions. C++ takes an odd pointer to a member function for a virtual one.

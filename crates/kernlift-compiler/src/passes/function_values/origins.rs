@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use kernlift_llvm::{Function, Global, Inst, Layout, Linkage, Module, Opcode, Value};
 
-use crate::passes::call_graph::is_address_taken;
+use crate::call_graph::is_address_taken;
 use crate::passes::constants::leaves;
 
 /// How many values are looked at for one call. This also ends the walk around a loop.

@@ -4,7 +4,7 @@ use kernlift_llvm::{Builder, Inst, Module, Opcode, Type, TypeKind, Value};
 
 use super::functions::MathFunction;
 use super::own_definition;
-use crate::passes::call_graph::{instructions, with_callers};
+use crate::call_graph::{instructions, with_callers};
 use crate::passes::library_call::by_lanes;
 
 pub fn run(module: &Module) {

@@ -4,7 +4,7 @@ use kernlift_llvm::{Builder, FastMath, Inst, Module, Opcode, Place, Type, TypeKi
 
 use super::holds_soft_float;
 use crate::Result;
-use crate::passes::call_graph::instructions;
+use crate::call_graph::instructions;
 
 /// Stands for a bit cast to or from `long double`, which is about to grow by its padding. NVPTX's back end mislays
 /// integers of 80 bits in tables and in parameters.

@@ -6,12 +6,12 @@ pub mod destructors;
 use std::collections::HashMap;
 
 use indexmap::{IndexMap, IndexSet};
-use kernlift_llvm::{Builder, Function, Global, Module, Opcode, Value};
+use kernlift_llvm::{Builder, Function, Global, Module, Value};
 
-use super::call_graph::with_callers;
 use super::routines::transfer;
 use super::start_up::START_UP;
-use super::{hidden_params, runtime};
+use super::{hidden_params, relocation, runtime};
+use crate::call_graph::with_callers;
 use crate::references::{functions_using, reached_from};
 
 /// Where each variable lies in the block.
@@ -35,12 +35,8 @@ pub fn run(module: &Module) {
     for function in others.into_iter().chain(owners) {
         let builder = Builder::at_start(function.entry_block());
         let builder = blocks.get(&function).map_or(builder, |(block, _)| after(*block));
-        let mut addresses = Addresses { builder, block: block_of(function), offsets: &offsets, known: HashMap::new() };
-        for inst in function.insts() {
-            for (at, operand) in inst.operands().into_iter().enumerate() {
-                addresses.compute(operand).into_iter().for_each(|address| inst.set_operand(at, address));
-            }
-        }
+        let block = block_of(function);
+        relocation::run(function, &builder, |variable| Some(builder.offset(block, *offsets.get(&variable)? as i64)));
     }
     // What is left of each variable is its initial value.
     for (block, used) in blocks.into_values() {
@@ -88,42 +84,4 @@ fn add_block(module: &Module, owner: Function, offsets: &Offsets) -> (Value, Vec
 
 fn after(block: Value) -> Builder {
     Builder::before(block.as_inst().and_then(|alloca| alloca.next()).expect("a terminator follows"))
-}
-
-/// Turns one function's constant addresses of thread-locals into instructions at its start.
-struct Addresses<'a> {
-    builder: Builder,
-    block: Value,
-    offsets: &'a Offsets,
-    known: HashMap<Value, Option<Value>>,
-}
-
-impl Addresses<'_> {
-    fn compute(&mut self, value: Value) -> Option<Value> {
-        if !value.is_constant() {
-            return None;
-        }
-        // A phi must have the same value for each edge from one block.
-        if !self.known.contains_key(&value) {
-            let computed = self.build(value);
-            self.known.insert(value, computed);
-        }
-        self.known[&value]
-    }
-
-    fn build(&mut self, constant: Value) -> Option<Value> {
-        if let Some(global) = constant.as_global() {
-            return Some(self.builder.offset(self.block, *self.offsets.get(&global)? as i64));
-        }
-        let old = constant.operands();
-        let new: Vec<_> = old.iter().map(|&operand| self.compute(operand).unwrap_or(operand)).collect();
-        let builder = &self.builder;
-        let insert = |whole, (&member, at)| builder.insert_member(whole, member, at);
-        (new != old).then(|| match constant.operation() {
-            None => new.iter().zip(0..).fold(constant.ty().poison(), insert),
-            Some(Opcode::LLVMGetElementPtr) => builder.index(constant.indexed_type(), new[0], &new[1..]),
-            Some(cast) if new.len() == 1 => builder.cast(cast, new[0], constant.ty()),
-            Some(operation) => builder.binary(operation, new[0], new[1]),
-        })
-    }
 }

@@ -9,6 +9,7 @@ use kernlift_llvm::{Builder, Function, Inst, Module, Opcode, Value};
 
 use super::context::{self, field};
 use crate::builtins::Builtin;
+use crate::passes::relocation;
 use crate::targets::{Launch, entry_function, hidden_params, shared_memory};
 
 pub const STOP: &str = "kernlift.stop";
@@ -99,58 +100,12 @@ fn address_shared_variables(module: &Module, plan: &shared_memory::Plan) {
     if plan.offsets.is_empty() {
         return;
     }
-    let before_end = |offset: u64| offset as i64 - i64::from(plan.bytes);
-    let offsets: HashMap<_, _> =
-        plan.offsets.iter().map(|&(variable, at)| (variable.value(), before_end(at))).collect();
+    let offsets: HashMap<_, _> = plan.offsets.iter().copied().collect();
     for function in module.definitions() {
         let builder = Builder::at_start(function.entry_block());
-        let mut rewriter = Rewriter { module, builder, offsets: &offsets, done: HashMap::new() };
-        for inst in function.insts() {
-            for (index, operand) in inst.operands().into_iter().enumerate() {
-                if let Some(computed) = rewriter.computed(operand) {
-                    inst.set_operand(index, computed);
-                }
-            }
-        }
-    }
-}
-
-/// Turns constants that hold a shared variable's address into instructions at the start of one function.
-struct Rewriter<'a> {
-    module: &'a Module,
-    builder: Builder,
-    offsets: &'a HashMap<Value, i64>,
-    done: HashMap<Value, Option<Value>>,
-}
-
-impl Rewriter<'_> {
-    fn computed(&mut self, value: Value) -> Option<Value> {
-        if !value.is_constant() {
-            return None;
-        }
-        if !self.done.contains_key(&value) {
-            let computed = self.compute(value);
-            self.done.insert(value, computed);
-        }
-        self.done[&value]
-    }
-
-    fn compute(&mut self, constant: Value) -> Option<Value> {
-        if constant.as_global().is_some() {
-            let offset = *self.offsets.get(&constant)?;
-            let end = self.builder.call(Builtin::DynamicShared.declare(self.module), &[]);
-            return Some(self.builder.offset(end.value(), offset));
-        }
-        let old = constant.operands();
-        let new: Vec<_> = old.iter().map(|&operand| self.computed(operand).unwrap_or(operand)).collect();
-        let builder = &self.builder;
-        (new != old).then(|| match (constant.operation(), &new[..]) {
-            (Some(Opcode::LLVMGetElementPtr), _) => builder.index(constant.indexed_type(), new[0], &new[1..]),
-            (Some(cast), &[operand]) => builder.cast(cast, operand, constant.ty()),
-            (Some(opcode), _) => builder.binary(opcode, new[0], new[1]),
-            (None, _) => (0..)
-                .zip(&new)
-                .fold(constant.ty().poison(), |whole, (at, &part)| builder.insert_member(whole, part, at)),
-        })
+        relocation::run(function, &builder, |variable| {
+            let offset = *offsets.get(&variable)? as i64 - i64::from(plan.bytes);
+            Some(builder.offset(builder.call(Builtin::DynamicShared.declare(module), &[]).value(), offset))
+        });
     }
 }

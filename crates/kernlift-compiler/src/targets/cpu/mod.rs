@@ -15,8 +15,8 @@ mod width;
 use kernlift_bundle::CpuLevel;
 use kernlift_llvm::{FileKind, Linkage, Module, TargetMachine};
 
-use super::call_graph::CallGraph;
 use super::{Launch, Platform};
+use crate::call_graph::CallGraph;
 use crate::{Options, Result};
 use widen::Widener;
 
@@ -62,7 +62,7 @@ impl Platform for Cpu {
     ) -> Result<()> {
         prepare::run(module, machine)?;
         let graph = CallGraph::of(module);
-        let may_stop = stopping::functions_that_may_stop(module, &graph);
+        let may_stop = stopping::functions_that_may_stop(module);
         let widener = Widener::new(module, self.level, &graph, &may_stop);
         let mut wide = Vec::new();
         for launch in entries.iter_mut() {

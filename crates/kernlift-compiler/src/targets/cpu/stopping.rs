@@ -6,10 +6,10 @@ use kernlift_llvm::{Builder, Function, Linkage, Module, Place};
 
 use super::builtins::STOP;
 use super::context;
-use crate::targets::call_graph::CallGraph;
+use crate::call_graph::with_callers;
 
-pub fn functions_that_may_stop(module: &Module, graph: &CallGraph) -> IndexSet<Function> {
-    graph.callers_of(module.function(STOP))
+pub fn functions_that_may_stop(module: &Module) -> IndexSet<Function> {
+    with_callers(module.function(STOP))
 }
 
 pub fn return_instead(module: &Module, may_stop: &IndexSet<Function>) {

@@ -8,10 +8,10 @@ use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Block, Function, Inst};
 
 use super::blocks::BlockGraph;
-use crate::targets::call_graph::CallGraph;
+use crate::call_graph::with_callers;
 
 /// Whether `root` reaches a loop that branches on what another thread may write.
-pub fn may_wait(root: Function, graph: &CallGraph) -> bool {
+pub fn may_wait(root: Function) -> bool {
     // A function that never returns is run to its end for one lane at a time.
     let mut reached = IndexSet::from([root]);
     let mut next = 0;
@@ -20,7 +20,7 @@ pub fn may_wait(root: Function, graph: &CallGraph) -> bool {
         reached.extend(callees.filter(|callee| !callee.attributes().has("noreturn")));
         next += 1;
     }
-    let polling = graph.callers_of(reached.iter().copied().filter(|function| function.insts().into_iter().any(polls)));
+    let polling = with_callers(reached.iter().copied().filter(|function| function.insts().into_iter().any(polls)));
     let may_poll = |inst: Inst| polls(inst) || inst.called_function().is_some_and(|callee| polling.contains(&callee));
     let mut cycles = reached
         .iter()

@@ -8,7 +8,7 @@ use super::builtins::is_warp_operation;
 use super::widen::Widener;
 use super::{entries, waiting};
 use crate::builtins::Builtin;
-use crate::targets::call_graph::CallGraph;
+use crate::call_graph::{CallGraph, with_callers};
 use crate::{Error, Result};
 
 const WARP: u32 = 32;
@@ -27,11 +27,11 @@ pub fn choose(
     let lanes = if uses_warps { WARP } else { wanted.unwrap_or_else(|| best(reached.iter().copied(), level)) };
 
     // Where threads meet, all of a group's lanes must arrive together.
-    let meeting = graph.callers_of(reached.iter().copied().filter(|&function| is_meeting_point(function)));
+    let meeting = with_callers(reached.iter().copied().filter(|&function| is_meeting_point(function)));
     let mut must_be_wide = reached.iter().filter(|&&function| function == item || meeting.contains(&function));
     let obstacle = must_be_wide
         .find_map(|&function| widener.obstacle(function, lanes).filter(|_| !function.is_declaration()))
-        .or_else(|| waiting::may_wait(item, graph).then_some("a loop that waits for another thread"));
+        .or_else(|| waiting::may_wait(item).then_some("a loop that waits for another thread"));
     match obstacle {
         None => Ok(lanes),
         Some(_) if !uses_warps => Ok(1),

@@ -17,7 +17,7 @@ use indexmap::{IndexMap, IndexSet};
 use kernlift_bundle::CpuLevel;
 use kernlift_llvm::{Function, Linkage, Module, Opcode};
 
-use crate::targets::call_graph::CallGraph;
+use crate::call_graph::CallGraph;
 use crate::targets::grows_its_frame;
 use flow::Flow;
 pub use locals::expand_bulk_accesses;

@@ -1,12 +1,36 @@
-//! Who calls whom. Every call is direct by now.
+//! Who calls whom.
 
 use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
-use kernlift_llvm::{Function, Module};
+use kernlift_llvm::{Function, Inst, Module};
 use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::{Bfs, Reversed, Walker};
+use petgraph::visit::{Bfs, Walker};
 
+/// `functions`, and all that reach one of them through direct calls.
+pub fn with_callers(functions: impl IntoIterator<Item = Function>) -> IndexSet<Function> {
+    let mut found: IndexSet<_> = functions.into_iter().collect();
+    let mut next = 0;
+    while let Some(&function) = found.get_index(next) {
+        found.extend(function.calls().into_iter().map(Inst::function));
+        next += 1;
+    }
+    found
+}
+
+pub fn is_address_taken(function: Function) -> bool {
+    function.users().len() > function.calls().len()
+}
+
+pub fn is_indirect_call(inst: Inst) -> bool {
+    inst.is_call() && inst.called_function().is_none() && inst.callee().as_assembly().is_none()
+}
+
+pub fn instructions(module: &Module) -> Vec<Inst> {
+    module.functions().into_iter().flat_map(Function::insts).collect()
+}
+
+/// The direct calls of a module, as they were when it was made.
 pub struct CallGraph {
     graph: DiGraph<Function, ()>,
     nodes: HashMap<Function, NodeIndex>,
@@ -33,13 +57,6 @@ impl CallGraph {
     /// With `root` itself.
     pub fn reached_from(&self, root: Function) -> IndexSet<Function> {
         Bfs::new(&self.graph, self.nodes[&root]).iter(&self.graph).map(|node| self.graph[node]).collect()
-    }
-
-    /// Direct or not, and with the `callees` themselves.
-    pub fn callers_of(&self, callees: impl IntoIterator<Item = Function>) -> IndexSet<Function> {
-        let reversed = Reversed(&self.graph);
-        let from = |callee| Bfs::new(reversed, self.nodes[&callee]).iter(reversed);
-        callees.into_iter().flat_map(from).map(|node| self.graph[node]).collect()
     }
 
     pub fn is_recursive(&self, function: Function) -> bool {
