@@ -5,6 +5,7 @@ mod complex;
 pub mod exact;
 mod functions;
 mod intrinsics;
+mod next_toward;
 
 use kernlift_llvm::{Function, Module};
 
@@ -31,6 +32,7 @@ pub fn run(module: &Module, options: &Options) -> Result<()> {
         }
     }
     complex::run(module);
+    next_toward::run(module);
     intrinsics::run(module);
     exact::run(module, options.fast_math);
     for function in module.definitions() {
