@@ -30,6 +30,12 @@ pub fn instructions(module: &Module) -> Vec<Inst> {
     module.functions().into_iter().flat_map(Function::insts).collect()
 }
 
+/// The largest sets of nodes in which each leads back to itself and to the others.
+pub fn cycles<N>(graph: &DiGraph<N, ()>) -> impl Iterator<Item = Vec<NodeIndex>> {
+    let parts = petgraph::algo::kosaraju_scc(graph).into_iter();
+    parts.filter(|part| part.len() > 1 || graph.contains_edge(part[0], part[0]))
+}
+
 /// The direct calls of a module, as they were when it was made.
 pub struct CallGraph {
     graph: DiGraph<Function, ()>,
@@ -48,9 +54,7 @@ impl CallGraph {
                 graph.add_edge(nodes[&caller], nodes[&callee], ());
             }
         }
-        let cycles = petgraph::algo::kosaraju_scc(&graph).into_iter();
-        let cycles = cycles.filter(|cycle| cycle.len() > 1 || graph.contains_edge(cycle[0], cycle[0]));
-        let recursive = cycles.flatten().map(|node| graph[node]).collect();
+        let recursive = cycles(&graph).flatten().map(|node| graph[node]).collect();
         Self { graph, nodes, recursive }
     }
 

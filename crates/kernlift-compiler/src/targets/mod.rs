@@ -22,7 +22,7 @@ trait Platform {
     fn bind_math(&self, module: &Module, options: &Options) -> Result<()>;
 
     /// Makes the entries launchable, and implements the built-ins.
-    fn lower(&self, module: &Module, entries: &mut [Launch], options: &Options) -> Result<()>;
+    fn lower(&self, module: &Module, entries: &mut [Launch]) -> Result<()>;
 
     fn optimise(
         &self,
@@ -76,7 +76,7 @@ fn optimised(
     by_value::run(&module);
     shared_addresses::run(&module, &program.manifest.entries)?;
     let mut entries = launches(&module, &program.manifest.entries);
-    platform.lower(&module, &mut entries, options)?;
+    platform.lower(&module, &mut entries)?;
     module.verify()?;
     platform.optimise(&mut module, machine, &mut entries, options)?;
     module.verify()?;

@@ -4,8 +4,10 @@ use std::collections::HashSet;
 
 use indexmap::IndexSet;
 use kernlift_llvm::{Block, Function};
-use petgraph::algo::{dominators, kosaraju_scc};
+use petgraph::algo::dominators;
 use petgraph::graph::{DiGraph, NodeIndex};
+
+use crate::call_graph::cycles;
 
 pub struct BlockGraph {
     blocks: IndexSet<Block>,
@@ -27,9 +29,7 @@ impl BlockGraph {
 
     /// The blocks of each outermost loop.
     pub fn cycles(&self) -> Vec<HashSet<Block>> {
-        let parts = kosaraju_scc(&self.graph).into_iter();
-        let cycles = parts.filter(|part| part.len() > 1 || self.graph.contains_edge(part[0], part[0]));
-        cycles.map(|cycle| cycle.into_iter().map(|node| self.blocks[node.index()]).collect()).collect()
+        cycles(&self.graph).map(|cycle| cycle.into_iter().map(|node| self.blocks[node.index()]).collect()).collect()
     }
 
     /// Each loop's header, with the source of each edge that goes back to it, where there are several.

@@ -5,6 +5,7 @@ use std::process::Command;
 
 use object::{Object, ObjectSymbol};
 
+use crate::link::HOST_TRIPLE;
 use crate::{Error, Result};
 
 /// The back end may call these, and every process has them.
@@ -36,7 +37,7 @@ fn link(code: &[u8]) -> std::io::Result<Vec<u8>> {
 
 fn rust_lld() -> Option<Command> {
     let sysroot = crate::input::sysroot().ok()?;
-    let mut command = Command::new(sysroot.join("lib/rustlib/x86_64-unknown-linux-gnu/bin/rust-lld"));
+    let mut command = Command::new(sysroot.join("lib/rustlib").join(HOST_TRIPLE).join("bin/rust-lld"));
     command.args(["-flavor", "gnu"]);
     Some(command)
 }

@@ -17,6 +17,7 @@ use kernlift_llvm::{FileKind, Linkage, Module, TargetMachine};
 
 use super::{Launch, Platform};
 use crate::call_graph::CallGraph;
+use crate::link::HOST_TRIPLE;
 use crate::{Options, Result};
 use widen::Widener;
 
@@ -35,7 +36,7 @@ impl Platform for Cpu {
             CpuLevel::Avx2 => "x86-64-v3",
             CpuLevel::Avx512 => "x86-64-v4",
         };
-        Ok(TargetMachine::new("x86_64-unknown-linux-gnu", cpu, "")?)
+        Ok(TargetMachine::new(HOST_TRIPLE, cpu, "")?)
     }
 
     /// x86 has no instruction for these functions, and glibc's are slower than ours in lanes, so every mode is
@@ -44,7 +45,7 @@ impl Platform for Cpu {
         Ok(())
     }
 
-    fn lower(&self, module: &Module, entries: &mut [Launch], _: &Options) -> Result<()> {
+    fn lower(&self, module: &Module, entries: &mut [Launch]) -> Result<()> {
         if self.level == CpuLevel::Sse {
             fma::emulate(module)?;
         }

@@ -5,6 +5,7 @@ use kernlift_llvm::{Builder, Global, Inst, Linkage, Module, Value};
 
 use super::{GLOBAL, SHARED};
 use crate::builtins::{Builtin, SHARED_SECTION};
+use crate::call_graph::instructions;
 
 const DYNAMIC_SHARED: &str = "kernlift_dynamic_shared";
 
@@ -20,7 +21,7 @@ pub fn lower(module: &Module) {
         module.definitions().iter().for_each(|function| function.attributes().set_string("no-jump-tables", "true"));
     }
     // As CUDA's own atomics. LLVM's default would also order them with the host and other GPUs, which is slower.
-    for inst in module.definitions().into_iter().flat_map(|function| function.insts()) {
+    for inst in instructions(module) {
         if inst.ordering().is_some() {
             inst.set_sync_scope("device");
         }

@@ -70,7 +70,7 @@ impl Platform for Nvptx {
         math::bind(module, &options.math)
     }
 
-    fn lower(&self, module: &Module, entries: &mut [Launch], _: &Options) -> Result<()> {
+    fn lower(&self, module: &Module, entries: &mut [Launch]) -> Result<()> {
         if let Some(launch) = entries.iter().find(|launch| launch.needs.shared_bytes > MAX_SHARED_BYTES) {
             return Err(Error::Refused(format!(
                 "error: `{}` cannot run on an NVIDIA GPU: it declares {} bytes of shared memory, over the limit of \
