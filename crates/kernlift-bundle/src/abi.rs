@@ -5,6 +5,12 @@ use std::ffi::c_void;
 /// The module global that holds the device address of a [`State`]. While it is null, a fault traps.
 pub const STATE_GLOBAL: &str = "kernlift_state";
 
+/// The module global that holds the device address of a [`Heap`]. While it is null, allocating is a fault.
+pub const HEAP_GLOBAL: &str = "kernlift_heap";
+
+/// The module global that holds the device address of a [`Console`]. While it is null, printing does nothing.
+pub const CONSOLE_GLOBAL: &str = "kernlift_console";
+
 /// Starts the comment line of a PTX file that holds its manifest and launch needs, as JSON.
 pub const PTX_MANIFEST_PREFIX: &str = "// kernlift-manifest: ";
 
@@ -33,6 +39,46 @@ pub struct State {
 impl State {
     pub const CLEAR: Self =
         Self { item: NO_FAULT, lock: 0, site: 0, values: [0; FAULT_WORDS], text: [0; FAULT_TEXT_BYTES] };
+}
+
+/// The start of a heap, which is aligned to 16 bytes. The rest is the code's own.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct Heap {
+    /// Of the whole heap; at least [`Heap::LEAST_BYTES`].
+    pub bytes: u64,
+    /// Becomes 1 when a request finds no room.
+    pub is_exhausted: u64,
+}
+
+impl Heap {
+    pub const LEAST_BYTES: u64 = 4 << 10;
+    pub const DEFAULT_BYTES: u64 = 256 << 20;
+
+    /// How much of a new heap of `bytes` must be zero, apart from [`Heap::bytes`].
+    pub fn zeroed_bytes(bytes: u64) -> u64 {
+        bytes / 64 + (2 << 10)
+    }
+}
+
+/// The start of the memory that a launch prints to. Records follow it: each is a `u64` for [`Console::label`],
+/// then text, padded to 8 bytes. Those of one item are in the order in which it printed them.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct Console {
+    /// The room for records, which is a multiple of 8.
+    pub capacity: u64,
+    /// The bytes of all records, those that did not fit included. Set it to 0 before a launch.
+    pub used: u64,
+    /// The lowest item with a record that did not fit. Set it to `u64::MAX` before a launch.
+    pub cut_item: u64,
+}
+
+impl Console {
+    /// Reads a record's first word: the item, whether the text is for standard error, and the text's length.
+    pub fn label(word: u64) -> (u64, bool, usize) {
+        (word >> 16, word >> 15 & 1 != 0, word as usize & 0x7fff)
+    }
 }
 
 /// Runs a map's items `begin..end`, or a kernel's threads `begin..end`, by linear index, of one block.

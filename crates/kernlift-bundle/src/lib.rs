@@ -30,6 +30,9 @@ pub struct Manifest {
     pub entries: Vec<Entry>,
     /// Indexed by [`abi::State::site`].
     pub fault_sites: Vec<FaultSite>,
+    /// The size of the heap, if the code has one. `None` is [`abi::Heap::DEFAULT_BYTES`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub heap_bytes: Option<u64>,
 }
 
 /// Every entry of the manifest, compiled for one target.

@@ -49,7 +49,7 @@ impl Bundle {
             None => {
                 let entries = ptx_header::entries(&words)?;
                 let needs = vec![LaunchNeeds { lanes: 1, ..LaunchNeeds::default() }; entries.len()];
-                (Manifest { entries, fault_sites: Vec::new() }, needs)
+                (Manifest { entries, ..Manifest::default() }, needs)
             }
         };
         Self { manifest, code: vec![Code { target, needs, bytes: ptx.into_bytes() }] }.checked()

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{ArgGroup, Args, Parser, value_parser};
-use kernlift_compiler::{EntryRequest, FastMath, MathModes, Options, Program, Sources, TargetRequest};
+use kernlift_compiler::{ByteSize, EntryRequest, FastMath, MathModes, Options, Program, Sources, TargetRequest};
 
 use crate::argument::Argument;
 use crate::failure::Result;
@@ -91,6 +91,9 @@ pub struct Code {
     /// An entry that every thread runs as written
     #[arg(long = "kernel", value_name = "NAME")]
     pub kernels: Vec<String>,
+    /// The size of the device's heap, such as 64M or 2G [default: 256M]
+    #[arg(long, value_name = "SIZE")]
+    pub heap: Option<ByteSize>,
     #[command(flatten)]
     pub flags: Option<CompilerFlags>,
 }
@@ -138,6 +141,7 @@ impl Code {
     pub fn lift(&self) -> Result<Program> {
         let (mut sources, mut options) = (Sources::default(), Options::default());
         sources.paths.clone_from(&self.inputs);
+        options.heap = self.heap;
         if let Some(flags) = &self.flags {
             sources.include_folders.clone_from(&flags.include_folders);
             sources.defines.clone_from(&flags.defines);

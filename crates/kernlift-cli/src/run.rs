@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use kernlift::{Arg, Buffer, Bundle, Device, Entry, Grid, Kernel, ParamKind, Target};
+use kernlift::{Arg, Buffer, Bundle, Device, Entry, Grid, Kernel, ParamKind, Stream, Target};
 use kernlift_compiler::TargetRequest;
 use serde_json::json;
 
@@ -33,7 +33,10 @@ pub fn run(command: &Run) -> Result<()> {
         return Err(Failure::Usage("--count-opcodes needs `--device ptx-sim`".into()));
     }
     check_destinations_differ(&command.arguments)?;
-    let kernel = load(&command.code, &device)?;
+    let mut kernel = load(&command.code, &device)?;
+    if command.json {
+        kernel = kernel.printing_to(|_, text| Stream::Error.write(text));
+    }
     check_destinations_are_written(&command.arguments, kernel.entry())?;
     let operands = command.arguments.iter().map(|argument| Operand::new(argument, &device));
     let mut operands = operands.collect::<Result<Vec<_>>>()?;
@@ -61,10 +64,11 @@ fn load(code: &Code, device: &Device) -> Result<Kernel> {
     };
     let built = read_built(code)?;
     let is_from_source = built.is_none();
-    let bundle = match built {
+    let mut bundle = match built {
         Some(bundle) => bundle,
         None => code.lift()?.bundle(&[compilable(device.info().target)])?,
     };
+    bundle.manifest.heap_bytes = code.heap.map(|size| size.0).or(bundle.manifest.heap_bytes);
     // SAFETY: the user asked to run this code.
     let module = unsafe { device.load(&bundle) }?;
     Ok(match (name, module.entries()) {

@@ -11,6 +11,12 @@ pub enum Builtin {
     Item,
     /// `ptr ()`: the launch's [`kernlift_bundle::abi::State`], or null.
     State,
+    /// `ptr ()`: the module's [`kernlift_bundle::abi::Heap`], or null.
+    Heap,
+    /// `ptr ()`: the launch's [`kernlift_bundle::abi::Console`], or null.
+    Console,
+    /// `i64 ()`: any number, whose low bits seldom are those of another thread that runs at the same time.
+    Worker,
     /// `void ()`: ends this item or thread. The others go on.
     Stop,
     /// `void ()`: ends the launch in the device's own way, for a fault that has no state to go to.
@@ -38,9 +44,23 @@ impl Builtin {
     pub fn all() -> impl Iterator<Item = Self> {
         use Builtin::*;
         let by_axis = (0..3).flat_map(|axis| [ThreadIndex(axis), BlockIndex(axis), BlockDim(axis), GridDim(axis)]);
-        [Item, State, Stop, Trap, StackLeft, Barrier, DynamicShared, WarpShuffle, WarpBallot, WarpBarrier]
-            .into_iter()
-            .chain(by_axis)
+        [
+            Item,
+            State,
+            Heap,
+            Console,
+            Worker,
+            Stop,
+            Trap,
+            StackLeft,
+            Barrier,
+            DynamicShared,
+            WarpShuffle,
+            WarpBallot,
+            WarpBarrier,
+        ]
+        .into_iter()
+        .chain(by_axis)
     }
 
     pub fn of(function: Function) -> Option<Self> {
@@ -53,6 +73,9 @@ impl Builtin {
         match self {
             Self::Item => "__kernlift_item".into(),
             Self::State => "__kernlift_state".into(),
+            Self::Heap => "__kernlift_heap".into(),
+            Self::Console => "__kernlift_console".into(),
+            Self::Worker => "__kernlift_worker".into(),
             Self::Stop => "__kernlift_stop".into(),
             Self::Trap => "__kernlift_trap".into(),
             Self::StackLeft => "__kernlift_stack_left".into(),
@@ -71,8 +94,8 @@ impl Builtin {
     pub fn signature(self, context: Context) -> Type {
         let word = context.int(32);
         match self {
-            Self::Item | Self::StackLeft => context.int(64).function(&[]),
-            Self::State | Self::DynamicShared => context.pointer().function(&[]),
+            Self::Item | Self::Worker | Self::StackLeft => context.int(64).function(&[]),
+            Self::State | Self::Heap | Self::Console | Self::DynamicShared => context.pointer().function(&[]),
             Self::Stop | Self::Trap | Self::Barrier => context.void().function(&[]),
             Self::ThreadIndex(_) | Self::BlockIndex(_) | Self::BlockDim(_) | Self::GridDim(_) => word.function(&[]),
             Self::WarpShuffle => word.function(&[word; 3]),
@@ -88,7 +111,8 @@ impl Builtin {
 
     /// Whether a map's items, which are in no block, may use it.
     pub fn is_allowed_in_map(self) -> bool {
-        matches!(self, Self::Item | Self::State | Self::Stop | Self::Trap | Self::StackLeft)
+        use Builtin::*;
+        matches!(self, Item | State | Heap | Console | Worker | Stop | Trap | StackLeft)
     }
 
     pub fn declare(self, module: &Module) -> Function {

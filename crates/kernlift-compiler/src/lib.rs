@@ -20,5 +20,5 @@ mod support;
 mod targets;
 
 pub use error::{Error, Result};
-pub use options::{EntryRequest, FastMath, MathMode, MathModes, Options, Sources, TargetRequest};
+pub use options::{ByteSize, EntryRequest, FastMath, MathMode, MathModes, Options, Sources, TargetRequest};
 pub use program::Program;

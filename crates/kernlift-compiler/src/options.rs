@@ -35,6 +35,8 @@ pub struct Options {
     pub fast_math: FastMath,
     /// Items that the CPU runs at once: one of [`Self::VECTOR_WIDTHS`]. `None` leaves it to kernlift.
     pub vector_width: Option<u32>,
+    /// `None` is [`kernlift_bundle::abi::Heap::DEFAULT_BYTES`].
+    pub heap: Option<ByteSize>,
 }
 
 impl Options {
@@ -112,6 +114,19 @@ impl FromStr for FastMath {
                 Err(format!("`{name}` is not a fast-math flag; the flags are {} and fast", Flags::NAMES.join(", ")))
             }
         })
+    }
+}
+
+/// A number of bytes: `4096`, `64K`, `512 MiB` or `2GB`. Each unit is a power of 1,024.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ByteSize(pub u64);
+
+impl FromStr for ByteSize {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let bytes = parse_size::Config::new().with_binary().parse_size(text.trim());
+        bytes.map(Self).map_err(|_| format!("`{text}` is not a size, such as 4096, 64K, 512M or 2G"))
     }
 }
 

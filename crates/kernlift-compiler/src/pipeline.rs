@@ -34,7 +34,8 @@ pub fn lift(sources: &Sources, requests: &[EntryRequest], options: &Options) -> 
     module.run_passes("strip-nonlinetable-debuginfo", None)?;
     let module = passes::retype_soft_floats(module)?;
     module.verify()?;
-    Ok(Program { module, manifest: Manifest { entries, fault_sites }, options: options.clone() })
+    let manifest = Manifest { entries, fault_sites, heap_bytes: options.heap.map(|size| size.0) };
+    Ok(Program { module, manifest, options: options.clone() })
 }
 
 fn link_and_simplify(

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use kernlift_llvm::{Linkage, Module, Session};
+use kernlift_llvm::{Function, Linkage, Module, Session};
 
 use crate::{Result, passes};
 
@@ -14,6 +14,15 @@ const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/support.bc"));
 
 /// Starts the name of an exact math function of C while it is linked, so that it does not bind to an entry.
 const EXACT: &str = "kernlift.exact.";
+
+/// Start the symbols of the routines that items call one at a time, never in lanes. Their atomics would only
+/// collide there, and none of them waits for another item.
+const FOR_ONE_ITEM: [&str; 2] = ["__kernlift_heap_", "__kernlift_print_"];
+
+pub fn is_for_one_item(function: Function) -> bool {
+    let name = function.name();
+    FOR_ONE_ITEM.iter().any(|start| name.starts_with(start))
+}
 
 /// Whether there is a routine whose symbol, with its [`PREFIX`], is `symbol`.
 pub fn defines(symbol: &str) -> bool {

@@ -17,6 +17,7 @@ macro_rules! export {
 mod ctype;
 mod extended;
 mod half;
+mod heap;
 mod integer;
 mod math;
 mod string;
@@ -24,6 +25,7 @@ mod string;
 pub use ctype::*;
 pub use extended::*;
 pub use half::*;
+pub use heap::*;
 pub use integer::*;
 pub use math::*;
 pub use string::*;

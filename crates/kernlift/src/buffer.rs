@@ -51,7 +51,7 @@ impl Device {
         }
     }
 
-    fn unwritten<T>(&self, len: usize) -> Result<Buffer<T>> {
+    pub(crate) fn unwritten<T>(&self, len: usize) -> Result<Buffer<T>> {
         let bytes = len.checked_mul(size_of::<T>());
         let bytes = bytes.ok_or_else(|| self.info().out_of_memory(format!("{len} elements")))?;
         // Drivers refuse an empty allocation, and a kernel's slice must not be null.

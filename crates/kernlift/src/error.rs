@@ -46,6 +46,9 @@ pub enum Error {
     /// The kernel panicked, failed an assertion, aborted or threw.
     #[error(transparent)]
     Fault(#[from] Fault),
+    /// What the kernel printed did not fit the device's buffer, or could not be written. It ran to its end.
+    #[error("{0}")]
+    Printing(String),
     /// The device stopped the kernel, as for an access out of bounds.
     #[error("{0}")]
     Crash(String),

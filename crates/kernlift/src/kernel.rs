@@ -1,10 +1,13 @@
 //! Launching one entry.
 
+use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use kernlift_bundle::{Entry, EntryKind};
 
-use crate::drivers::{Call, Outcome, Shape};
+use crate::console::{Printer, Stream};
+use crate::drivers::{Call, Shape};
 use crate::{Arg, Error, Module, Result, argument, number};
 
 /// CUDA's limits hold on every device, so that a launch which works on one works on all.
@@ -17,6 +20,7 @@ const MAX_BLOCK_THREADS: u64 = 1024;
 pub struct Kernel {
     pub(crate) module: Module,
     pub(crate) index: usize,
+    pub(crate) printer: Printer,
 }
 
 /// The threads of a launch.
@@ -77,6 +81,12 @@ impl Kernel {
         &self.module.entries()[self.index]
     }
 
+    /// The same kernel, which hands what its items print to `write` rather than to this process's own streams.
+    #[must_use]
+    pub fn printing_to(self, write: impl Fn(Stream, &[u8]) -> io::Result<()> + Send + Sync + 'static) -> Self {
+        Self { printer: Printer(Arc::new(write)), ..self }
+    }
+
     /// Calls a map once for each index below `items`, and returns the time that took on the device.
     ///
     /// `args` leaves out the index. If items fail, the others still run, and the lowest one is reported.
@@ -121,7 +131,6 @@ impl Kernel {
         }
         let call = Call { symbol: &self.entry().symbol, needs: module.needs[self.index], shape, params };
         // SAFETY: the parameters match the signature, and the caller vouches for what the code does with them.
-        let Outcome { time, state } = unsafe { module.code.launch(&call) }?;
-        module.manifest.fault(&state).map_or(Ok(time), |fault| Err(fault.into()))
+        unsafe { module.instance.launch(&call, &module.manifest, &self.printer) }
     }
 }

@@ -26,9 +26,12 @@
 
 mod argument;
 mod buffer;
+mod console;
 mod device;
 mod drivers;
 mod error;
+mod heap;
+mod instance;
 mod kernel;
 mod module;
 mod number;
@@ -36,6 +39,7 @@ mod number;
 pub use argument::Arg;
 pub use buffer::Buffer;
 pub use bytemuck::Pod;
+pub use console::Stream;
 pub use device::{Device, DeviceInfo};
 pub use error::{Error, Result};
 pub use kernel::{Grid, Kernel};

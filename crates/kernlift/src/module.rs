@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use kernlift_bundle::{Bundle, Entry, LaunchNeeds, Manifest, Target};
 
-use crate::drivers::LoadedCode;
+use crate::console::Printer;
+use crate::instance::Instance;
 use crate::{Device, Error, Kernel, Result};
 
 /// A bundle's entries, ready to run on one device. Clones are cheap and share the code's global variables.
@@ -13,7 +14,7 @@ use crate::{Device, Error, Kernel, Result};
 pub struct Module(pub(crate) Arc<Loaded>);
 
 pub(crate) struct Loaded {
-    pub code: Box<dyn LoadedCode>,
+    pub instance: Instance,
     pub device: Device,
     pub target: Target,
     pub manifest: Manifest,
@@ -33,7 +34,7 @@ impl Device {
         }
         Ok(Module(Arc::new(Loaded {
             // SAFETY: the caller vouches for the code.
-            code: unsafe { Arc::clone(&self.driver).load(&code.bytes) }?,
+            instance: unsafe { Instance::load(self, &code.bytes, bundle.manifest.heap_bytes) }?,
             device: self.clone(),
             target: code.target,
             manifest: bundle.manifest.clone(),
@@ -79,7 +80,7 @@ impl Module {
         for rule in rules {
             match (0..entries.len()).filter(|&index| rule(&entries[index])).collect::<Vec<_>>()[..] {
                 [] => {}
-                [index] => return Ok(Kernel { module: self.clone(), index }),
+                [index] => return Ok(Kernel { module: self.clone(), index, printer: Printer::default() }),
                 ref several => {
                     let symbols = listed(several.iter().map(|&index| format!("`{}`", entries[index].symbol)));
                     return Err(Error::NoSuchEntry(format!(

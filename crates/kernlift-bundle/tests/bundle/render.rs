@@ -115,7 +115,7 @@ proptest! {
     fn any_state_gives_a_fault(site in samples::fault_site(), index in 0..2u32, values: [u64; FAULT_WORDS], shift in 0..64u32, byte: u8) {
         let values = values.map(|word| word >> shift);
         let state = State { item: 3, lock: 1, site: index, values, text: [byte; FAULT_TEXT_BYTES] };
-        let manifest = Manifest { entries: Vec::new(), fault_sites: vec![site] };
+        let manifest = Manifest { fault_sites: vec![site], ..Manifest::default() };
         prop_assert!(manifest.fault(&state).unwrap().to_string().starts_with("item 3 failed"));
     }
 }
@@ -125,7 +125,7 @@ fn a_recorded_location_comes_before_the_values() {
     let message =
         vec![value(ValueKind::Unsigned { bits: 128 }), value(ValueKind::Text), value(ValueKind::Signed { bits: 8 })];
     let manifest =
-        Manifest { entries: Vec::new(), fault_sites: vec![FaultSite { location: Location::Recorded, message }] };
+        Manifest { fault_sites: vec![FaultSite { location: Location::Recorded, message }], ..Manifest::default() };
     let fault = manifest.fault(&state(&[4, 14, 5, 0, 1, 6, 0xfe], "a.rs über")).unwrap();
     assert_eq!(fault.to_string(), "item 217 failed at a.rs:14:5: 18446744073709551616 über-2");
     assert_eq!(manifest.fault(&State::CLEAR), None);

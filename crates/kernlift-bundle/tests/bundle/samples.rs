@@ -71,7 +71,7 @@ pub fn version_1() -> Bundle {
         code(Target::Cpu(CpuLevel::Avx2), 8, b"\x7fELF\0\r\n"),
         code(Target::Cpu(CpuLevel::Avx512), 16, b"\xff"),
     ];
-    Bundle { manifest: Manifest { entries, fault_sites }, code }
+    Bundle { manifest: Manifest { entries, fault_sites, heap_bytes: None }, code }
 }
 
 pub fn fault_site() -> impl Strategy<Value = FaultSite> {
@@ -115,6 +115,6 @@ pub fn bundle() -> impl Strategy<Value = Bundle> {
             let needs = vec![LaunchNeeds { shared_bytes: number, ..LaunchNeeds::default() }; entries.len()];
             Code { target: Target::Nvidia(number), needs, bytes }
         });
-        Bundle { code: code.collect(), manifest: Manifest { entries, fault_sites } }
+        Bundle { code: code.collect(), manifest: Manifest { entries, fault_sites, heap_bytes: None } }
     })
 }

@@ -7,6 +7,7 @@ mod evaluate_constructors;
 mod fast_math;
 mod faults;
 mod function_values;
+mod heap;
 pub mod hidden_params;
 mod host;
 mod library_call;
@@ -45,7 +46,7 @@ pub fn is_cut(symbol: &str) -> bool {
         once::RUST_ONCE,
         thread_locals::destructors::RUST_REGISTER,
     ];
-    faults::is_cut(symbol) || replaced.iter().any(|path| runtime::is_named(symbol, path))
+    faults::is_cut(symbol) || heap::is_cut(symbol) || replaced.iter().any(|path| runtime::is_named(symbol, path))
 }
 
 /// May run again after more was linked. `sites` then keeps its numbering, and grows.
@@ -65,6 +66,8 @@ pub fn run(module: &Module, options: &Options, sites: &mut Vec<FaultSite>) -> Re
     verify(module, "math")?;
     routines::run(module);
     verify(module, "routines")?;
+    heap::run(module)?;
+    verify(module, "heap")?;
     wide_integers::run(module);
     verify(module, "wide_integers")?;
     fast_math::run(module, options.fast_math);

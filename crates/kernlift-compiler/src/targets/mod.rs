@@ -7,7 +7,7 @@ mod shared_addresses;
 mod shared_memory;
 
 use kernlift_bundle::{Code, CpuLevel, Entry, LaunchNeeds, Target};
-use kernlift_llvm::{Function, Linkage, Module, Opcode, Place, TargetMachine};
+use kernlift_llvm::{Builder, Function, Linkage, Module, Opcode, Place, TargetMachine, Value};
 
 use crate::builtins::Builtin;
 use crate::call_graph::{CallGraph, with_callers};
@@ -118,6 +118,18 @@ fn entry_function(module: &Module, entry: &Entry) -> Function {
     module.function(&entry.symbol).expect("each entry is in the module")
 }
 
+/// A global of the output, such as [`kernlift_bundle::abi::STATE_GLOBAL`], which a launcher points to memory in `space`.
+fn load_launchers_pointer(module: &Module, builder: &Builder, name: &str, space: u32) -> Value {
+    let ty = module.context().pointer_in(space);
+    let global = module.global(name).unwrap_or_else(|| {
+        let global = module.add_variable(name, ty, space);
+        global.set_initializer(ty.zero());
+        global.set_externally_initialized();
+        global
+    });
+    builder.cast(Opcode::LLVMAddrSpaceCast, *builder.load(ty, *global), module.context().pointer())
+}
+
 /// Frees an entry's symbol for the launchable function that will call it, and inline it.
 fn take_body(module: &Module, entry: &Entry) -> Function {
     let body = entry_function(module, entry);
@@ -129,19 +141,14 @@ fn take_body(module: &Module, entry: &Entry) -> Function {
 }
 
 /// A function that the target adds around `body`, with the attributes that must agree for inlining to be right.
-fn add_wrapper(
-    module: &Module,
-    name: &str,
-    signature: kernlift_llvm::Type,
-    body: Function,
-) -> (Function, kernlift_llvm::Builder) {
+fn add_wrapper(module: &Module, name: &str, signature: kernlift_llvm::Type, body: Function) -> (Function, Builder) {
     let wrapper = module.add_function(name, signature);
     wrapper.attributes().set(&["nounwind"]);
     wrapper.attributes().set_string("no-builtins", "");
     if body.attributes().has("convergent") {
         wrapper.attributes().set(&["convergent"]);
     }
-    let builder = kernlift_llvm::Builder::at_end(wrapper.add_block("start"));
+    let builder = Builder::at_end(wrapper.add_block("start"));
     builder.set_location(module.describe_like(wrapper, body));
     (wrapper, builder)
 }

@@ -49,6 +49,9 @@ pub trait Driver: Send + Sync {
 }
 
 pub trait LoadedCode: Send + Sync {
+    /// The address of the code's global `name`, which holds a pointer.
+    fn pointer_global(&self, name: &str) -> Result<Option<u64>>;
+
     /// The caller promises that the code is sound to run with these parameters.
     unsafe fn launch(&self, call: &Call) -> Result<Outcome>;
 }
@@ -79,6 +82,6 @@ impl DeviceInfo {
 }
 
 /// Destructors lock too, and must not turn one panic into an abort.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

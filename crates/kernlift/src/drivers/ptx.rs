@@ -32,6 +32,16 @@ pub fn unbounded_stack_bytes() -> Result<usize> {
     bytes.map_err(|_| Error::Usage(format!("{STACK_VARIABLE} is {text:?}, which is not a number of bytes")))
 }
 
+/// The address of the global `name`, which is given with its size, if it can hold a pointer.
+pub fn pointer_global(name: &str, global: Option<(u64, usize)>) -> Result<Option<u64>> {
+    match global {
+        Some((_, size)) if size != size_of::<u64>() => {
+            Err(Error::Load(format!("`{name}` must be a .u64, but it has {size} bytes")))
+        }
+        _ => Ok(global.map(|(address, _)| address)),
+    }
+}
+
 /// Where a module's launches leave their faults. It is clear between launches.
 pub struct FaultRecord(Option<Buffer<u8>>);
 
@@ -41,10 +51,7 @@ impl FaultRecord {
     /// # Safety
     /// The global is that of a module on `driver` which has not run yet.
     pub unsafe fn attach(driver: Arc<dyn Driver>, global: Option<(u64, usize)>) -> Result<Self> {
-        let Some((address, size)) = global else { return Ok(Self(None)) };
-        if size != size_of::<u64>() {
-            return Err(Error::Load(format!("`{STATE_GLOBAL}` must be a .u64, but it has {size} bytes")));
-        }
+        let Some(address) = pointer_global(STATE_GLOBAL, global)? else { return Ok(Self(None)) };
         let device = Device { driver };
         let buffer = device.upload(bytes_of(&mut { State::CLEAR }))?;
         // SAFETY: the global has these eight bytes, and nothing uses it yet.

@@ -104,6 +104,10 @@ struct Code {
 }
 
 impl LoadedCode for Code {
+    fn pointer_global(&self, name: &str) -> Result<Option<u64>> {
+        ptx::pointer_global(name, self.module.module.global(name).map(|global| (global.address, global.size)))
+    }
+
     unsafe fn launch(&self, call: &Call) -> Result<Outcome> {
         let OwnedModule { simulator, module } = &self.module;
         let (grid, params) = ptx::grid_and_params(call, u32::MAX);

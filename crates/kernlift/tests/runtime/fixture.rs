@@ -83,5 +83,5 @@ pub fn manifest() -> Manifest {
     let size = Piece::Value { kind: ValueKind::Unsigned { bits: 64 }, format: Format::default() };
     let message = vec![text("index out of bounds: the len is "), size.clone(), text(" but the index is "), size];
     let location = Location::Fixed { file: "src/lib.rs".into(), line: 14, column: 5 };
-    Manifest { entries, fault_sites: vec![FaultSite { location, message }] }
+    Manifest { entries, fault_sites: vec![FaultSite { location, message }], heap_bytes: None }
 }

@@ -5,18 +5,21 @@
 
 use std::collections::HashMap;
 
+use kernlift_bundle::abi::{CONSOLE_GLOBAL, HEAP_GLOBAL};
 use kernlift_llvm::{Builder, Function, Inst, Module, Opcode, Value};
 
 use super::context::{self, field};
 use crate::builtins::Builtin;
 use crate::passes::relocation;
-use crate::targets::{Launch, entry_function, hidden_params, shared_memory};
+use crate::targets::{Launch, entry_function, hidden_params, load_launchers_pointer, shared_memory};
 
 pub const STOP: &str = "kernlift.stop";
 pub const BARRIER: &str = "kernlift.barrier";
 
 /// The context, the item, and the thread's linear index in its block.
 pub const HIDDEN_PARAMS: usize = 3;
+
+const GOLDEN_RATIO: i64 = 0x9e37_79b9_7f4a_7c15_u64 as i64;
 
 pub fn lower(module: &Module, entries: &mut [Launch]) {
     let types = module.context();
@@ -60,6 +63,14 @@ fn implement(module: &Module, builtin: Builtin, call: Inst, shared_bytes: u32) -
     match builtin {
         Builtin::Item => item,
         Builtin::State => context::read(&builder, types.pointer(), launch, field!(state)).value(),
+        Builtin::Heap => load_launchers_pointer(module, &builder, HEAP_GLOBAL, 0),
+        Builtin::Console => load_launchers_pointer(module, &builder, CONSOLE_GLOBAL, 0),
+        // Each thread's context is on its own stack. Those are far apart, so their addresses are hashed.
+        Builtin::Worker => {
+            let address = builder.cast(Opcode::LLVMPtrToInt, launch, call.ty());
+            let mixed = builder.mul(address, call.ty().const_int(GOLDEN_RATIO));
+            builder.binary(Opcode::LLVMLShr, mixed, call.ty().const_int(32))
+        }
         Builtin::Stop => with_context(STOP, &["noreturn", "nounwind", "cold"]),
         Builtin::Trap => builder.intrinsic("llvm.trap", &[], &[]).value(),
         Builtin::StackLeft => {

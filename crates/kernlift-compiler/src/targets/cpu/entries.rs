@@ -7,7 +7,7 @@ use kernlift_llvm::{Builder, Function, Module, Opcode, Place, Type, Value};
 
 use super::builtins::HIDDEN_PARAMS;
 use super::context::{self, field};
-use crate::targets::{Launch, add_wrapper, take_body};
+use crate::targets::{Launch, add_wrapper, load_launchers_pointer, take_body};
 
 /// Up to this many instructions, a wide function is compiled a second time for groups with every lane in use.
 const COPIED_SIZE: usize = 4000;
@@ -86,12 +86,8 @@ fn add_c_function(module: &Module, entry: &Entry, params: &[Type]) {
     for (at, arg) in (0..).zip(function.params().into_iter().skip(1)) {
         builder.store(arg, builder.offset(words, 8 * at));
     }
-    let state = module.global(STATE_GLOBAL).unwrap_or_else(|| {
-        let state = module.add_variable(STATE_GLOBAL, types.pointer(), 0);
-        state.set_initializer(types.pointer().zero());
-        state
-    });
-    builder.store(builder.load(types.pointer(), state.value()).value(), builder.offset(launch, field!(state) as i64));
+    builder
+        .store(load_launchers_pointer(module, &builder, STATE_GLOBAL, 0), builder.offset(launch, field!(state) as i64));
     builder.store(words, builder.offset(launch, field!(args) as i64));
     let count = builder.resize(function.params()[0], types.int(64), false);
     builder.call(range_function(module, entry), &[launch, count.ty().zero(), count]);

@@ -9,6 +9,7 @@ use kernlift_llvm::{Block, Function, Inst};
 
 use super::blocks::BlockGraph;
 use crate::call_graph::with_callers;
+use crate::support::is_for_one_item;
 
 /// Whether `root` reaches a loop that branches on what another thread may write.
 pub fn may_wait(root: Function) -> bool {
@@ -17,7 +18,7 @@ pub fn may_wait(root: Function) -> bool {
     let mut next = 0;
     while let Some(&function) = reached.get_index(next) {
         let callees = function.insts().into_iter().filter_map(Inst::called_function);
-        reached.extend(callees.filter(|callee| !callee.attributes().has("noreturn")));
+        reached.extend(callees.filter(|&callee| !callee.attributes().has("noreturn") && !is_for_one_item(callee)));
         next += 1;
     }
     let polling = with_callers(reached.iter().copied().filter(|function| function.insts().into_iter().any(polls)));

@@ -1,11 +1,12 @@
 //! The built-ins and memory spaces, in NVVM's terms.
 
-use kernlift_bundle::abi::STATE_GLOBAL;
+use kernlift_bundle::abi::{CONSOLE_GLOBAL, HEAP_GLOBAL, STATE_GLOBAL};
 use kernlift_llvm::{Builder, Global, Inst, Linkage, Module, Value};
 
 use super::{GLOBAL, SHARED};
 use crate::builtins::{Builtin, SHARED_SECTION};
 use crate::call_graph::instructions;
+use crate::targets::load_launchers_pointer;
 
 const DYNAMIC_SHARED: &str = "kernlift_dynamic_shared";
 
@@ -54,8 +55,10 @@ fn implement(module: &Module, builtin: Builtin, call: Inst) -> Value {
     let nvvm = |name: &str, args: &[Value]| builder.intrinsic(&format!("llvm.nvvm.{name}"), &[], args).value();
     let register = |name: &str, axis: usize| nvvm(&format!("read.ptx.sreg.{name}.{}", ["x", "y", "z"][axis]), &[]);
     match builtin {
-        Builtin::Item => unreachable!("entries pass the item down"),
-        Builtin::State => builder.load(context.pointer(), state_global(module).value()).value(),
+        Builtin::Item | Builtin::Worker => unreachable!("entries pass the item down"),
+        Builtin::State => load_launchers_pointer(module, &builder, STATE_GLOBAL, GLOBAL),
+        Builtin::Heap => load_launchers_pointer(module, &builder, HEAP_GLOBAL, GLOBAL),
+        Builtin::Console => load_launchers_pointer(module, &builder, CONSOLE_GLOBAL, GLOBAL),
         Builtin::Stop => nvvm("exit", &[]),
         Builtin::Trap => builder.intrinsic("llvm.trap", &[], &[]).value(),
         Builtin::StackLeft => call.ty().const_int(-1),
@@ -69,15 +72,6 @@ fn implement(module: &Module, builtin: Builtin, call: Inst) -> Value {
         Builtin::WarpBallot => nvvm("vote.ballot.sync", &[args[0], builder.is_nonzero(args[1])]),
         Builtin::WarpBarrier => nvvm("bar.warp.sync", &args),
     }
-}
-
-fn state_global(module: &Module) -> Global {
-    module.global(STATE_GLOBAL).unwrap_or_else(|| {
-        let state = module.add_variable(STATE_GLOBAL, module.context().pointer(), GLOBAL);
-        state.set_initializer(state.value_type().zero());
-        state.set_externally_initialized();
-        state
-    })
 }
 
 fn dynamic_shared(module: &Module) -> Global {

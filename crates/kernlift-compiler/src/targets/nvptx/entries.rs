@@ -11,6 +11,8 @@ pub const KERNEL_CONVENTION: u32 = 71;
 
 pub fn add(module: &Module, entries: &[Launch]) {
     let context = module.context();
+    // The threads that run at once have neighbouring items.
+    Builtin::Worker.declare(module).replace_uses_with(Builtin::Item.declare(module).value());
     let roots = entries.iter().map(|launch| entry_function(module, launch.entry));
     hidden_params::add(module, roots.chain(Builtin::Item.used_in(module)), &[context.int(64)]);
     for call in Builtin::Item.declare(module).calls() {

@@ -26,6 +26,12 @@ impl Library {
         open().map(Self).map_err(|error| Error::Load(format!("cpu cannot load the code: {error}")))
     }
 
+    pub fn address_of(&self, symbol: &str) -> Option<u64> {
+        // SAFETY: only the symbol's address is taken.
+        let symbol = unsafe { self.0.get::<*mut u8>(format!("{symbol}\0").as_bytes()) };
+        symbol.ok().map(|symbol| symbol.into_raw().expose_provenance() as u64)
+    }
+
     /// The result may be called only while `self` lives.
     pub fn entry(&self, symbol: &str) -> Result<CpuEntry> {
         // SAFETY: `load`'s caller promised the type.

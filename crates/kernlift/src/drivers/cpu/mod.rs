@@ -94,6 +94,10 @@ impl Driver for Cpu {
 }
 
 impl LoadedCode for Library {
+    fn pointer_global(&self, name: &str) -> Result<Option<u64>> {
+        Ok(self.address_of(name))
+    }
+
     unsafe fn launch(&self, call: &Call) -> Result<Outcome> {
         let entry = self.entry(call.symbol)?;
         let start = Instant::now();

@@ -41,14 +41,7 @@ impl Code {
         };
         let (start, end) = (event()?, event()?);
 
-        let (name, mut address, mut size) = (c_string(STATE_GLOBAL)?, 0, 0);
-        // SAFETY: the module is loaded, and the pointers are to locals.
-        let find =
-            |_: &_| Ok(unsafe { (api.cuModuleGetGlobal_v2)(&mut address, &mut size, module.handle, name.as_ptr()) });
-        let global = match context.enter(find)? {
-            Status::NOT_FOUND => None,
-            status => context.check(status, "the code's globals").map(|()| Some((address, size)))?,
-        };
+        let global = find_global(context, &module, STATE_GLOBAL)?;
         // SAFETY: the global is the new module's.
         let record = Mutex::new(unsafe { FaultRecord::attach(gpu.clone(), global) }?);
         Ok(Self { gpu, module, start, end, record })
@@ -95,7 +88,22 @@ impl Code {
     }
 }
 
+/// Its address and size.
+fn find_global(context: &Context, module: &Owned, name: &str) -> Result<Option<(u64, usize)>> {
+    let (api, name, mut address, mut size) = (context.api, c_string(name)?, 0, 0);
+    // SAFETY: the module is loaded, and the pointers are to locals.
+    let find = |_: &_| Ok(unsafe { (api.cuModuleGetGlobal_v2)(&mut address, &mut size, module.handle, name.as_ptr()) });
+    match context.enter(find)? {
+        Status::NOT_FOUND => Ok(None),
+        status => context.check(status, "the code's globals").map(|()| Some((address, size))),
+    }
+}
+
 impl LoadedCode for Code {
+    fn pointer_global(&self, name: &str) -> Result<Option<u64>> {
+        ptx::pointer_global(name, find_global(&self.gpu.context, &self.module, name)?)
+    }
+
     unsafe fn launch(&self, call: &Call) -> Result<Outcome> {
         let mut record = lock(&self.record);
         let time = self.gpu.context.enter(|_| {

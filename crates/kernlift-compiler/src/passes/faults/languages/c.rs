@@ -31,6 +31,7 @@ pub const ENDINGS: &[Ending] = &[
         At::Call,
         &[Words("called a function that needs a processor feature, which a device lacks")],
     ),
+    ending("kernlift.out_of_heap", At::Call, &[Words("out of heap: no room for "), Unsigned(0), Words(" bytes")]),
     ending(UNKNOWN_FUNCTION, At::Call, &[Words("called a pointer that is null or is no function of this type")]),
 ];
 

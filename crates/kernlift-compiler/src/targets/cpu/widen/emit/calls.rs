@@ -5,6 +5,7 @@ use kernlift_llvm::{Function, Inst, Value};
 
 use super::{Emitter, Slot};
 use crate::builtins::Builtin;
+use crate::support::is_for_one_item;
 use crate::targets::cpu::builtins::BARRIER;
 use crate::targets::cpu::widen::Variant;
 use crate::targets::cpu::widen::shape::{Part, Shape, is_pure};
@@ -30,7 +31,7 @@ impl Emitter<'_> {
     }
 
     fn is_worth_widening(&self, callee: Function) -> bool {
-        let is_rare = ["cold", "noreturn"].iter().any(|name| callee.attributes().has(name));
+        let is_rare = ["cold", "noreturn"].iter().any(|name| callee.attributes().has(name)) || is_for_one_item(callee);
         (!is_rare || callee.attributes().has("convergent")) && self.widener.obstacle(callee, self.lanes).is_none()
     }
 
