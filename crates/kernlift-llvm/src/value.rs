@@ -86,6 +86,12 @@ impl Value {
         Some(text::borrowed(start, length))
     }
 
+    /// Whether this is inline assembly in Intel's syntax rather than AT&T's.
+    pub fn is_intel_assembly(self) -> bool {
+        self.as_assembly().is_some()
+            && llvm!(LLVMGetInlineAsmDialect(self.0)) == llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectIntel
+    }
+
     /// The constraints of inline assembly, such as `=r,0,~{memory}`.
     pub fn assembly_constraints(self) -> Option<String> {
         Self::present(llvm!(LLVMIsAInlineAsm(self.0)))?;

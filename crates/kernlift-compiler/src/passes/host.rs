@@ -1,6 +1,6 @@
 //! Removes what ties code to the host's processor, linker and C library, and means nothing on a device.
 
-use kernlift_llvm::{Attributes, Builder, Function, Inst, Module, Opcode, Place, TypeKind, Value};
+use kernlift_llvm::{Attributes, Function, Inst, Module, Opcode, Place};
 
 use crate::builtins::SHARED_SECTION;
 use crate::call_graph::instructions;
@@ -18,7 +18,6 @@ const TYPE_INFO_VTABLES: &str = "_ZTVN10__cxxabiv1";
 
 /// Hints, which change no result.
 const IDLE_INTRINSICS: [&str; 2] = ["llvm.prefetch", "llvm.x86.sse2.pause"];
-const IDLE_ASSEMBLY: [&str; 5] = ["", "nop", "pause", "rep; nop", "rep nop"];
 
 pub fn run(module: &Module) {
     for global in module.globals() {
@@ -73,32 +72,5 @@ fn remove_if_idle(call: Inst) {
     let intrinsic = call.called_function().and_then(|function| function.intrinsic_name());
     if intrinsic.is_some_and(|name| IDLE_INTRINSICS.contains(&name.as_str())) {
         call.erase();
-    } else if call.callee().as_assembly().is_some_and(|code| IDLE_ASSEMBLY.contains(&code.trim()))
-        && let Some(outputs) = passed_through(call)
-    {
-        if call.ty().kind() == TypeKind::Struct {
-            let builder = Builder::before(call);
-            let insert = |all, (output, at)| builder.insert_value(all, output, at);
-            call.replace_uses_with(outputs.into_iter().zip(0..).fold(call.ty().poison(), insert));
-        } else if let Some(&output) = outputs.first() {
-            call.replace_uses_with(output);
-        }
-        call.erase();
     }
-}
-
-/// What assembly that does nothing returns: for each result, the input in the same register. `None` if one has no
-/// such input, and so reads a register of the host.
-fn passed_through(call: Inst) -> Option<Vec<Value>> {
-    let constraints = call.callee().assembly_constraints()?;
-    let constraints: Vec<_> = constraints.split(',').collect();
-    let is_result = |constraint: &str| constraint.starts_with('=') && !constraint.contains('*');
-    let inputs: Vec<_> = constraints.iter().filter(|constraint| !is_result(constraint)).zip(call.args()).collect();
-    let types = if call.ty().kind() == TypeKind::Struct { call.ty().fields() } else { vec![call.ty()] };
-    let results = (0..constraints.len()).filter(|&at| is_result(constraints[at]));
-    let tied_input = |(at, ty): (usize, _)| {
-        let is_tied = |constraint: &str| constraint.split('|').any(|choice| choice.parse() == Ok(at));
-        inputs.iter().find(|(constraint, input)| is_tied(constraint) && input.ty() == ty).map(|&(_, input)| input)
-    };
-    results.zip(types).map(tied_input).collect()
 }

@@ -1,5 +1,6 @@
 //! The passes that are the same for every target. What one cannot handle, it leaves for the check to refuse.
 
+mod assembly;
 mod constants;
 mod convergence;
 mod cpu_features;
@@ -7,10 +8,12 @@ mod evaluate_constructors;
 mod fast_math;
 mod faults;
 mod function_values;
+mod hash_seeds;
 mod heap;
 pub mod hidden_params;
 mod host;
 mod library_call;
+mod locks;
 mod math;
 mod once;
 pub mod relocation;
@@ -46,12 +49,15 @@ pub fn is_cut(symbol: &str) -> bool {
         once::RUST_ONCE,
         thread_locals::destructors::RUST_REGISTER,
     ];
-    faults::is_cut(symbol) || heap::is_cut(symbol) || replaced.iter().any(|path| runtime::is_named(symbol, path))
+    let by_pass = [faults::is_cut, hash_seeds::is_cut, heap::is_cut];
+    by_pass.iter().any(|is_cut| is_cut(symbol)) || replaced.iter().any(|path| runtime::is_named(symbol, path))
 }
 
 /// May run again after more was linked. `sites` then keeps its numbering, and grows.
 pub fn run(module: &Module, options: &Options, sites: &mut Vec<FaultSite>) -> Result<()> {
     cpu_features::answer_tests(module);
+    assembly::run(module);
+    verify(module, "assembly")?;
     host::run(module);
     verify(module, "host")?;
     unwinding::run(module)?;
@@ -59,6 +65,9 @@ pub fn run(module: &Module, options: &Options, sites: &mut Vec<FaultSite>) -> Re
     start_up::forget_exit_handlers(module);
     once::run(module)?;
     verify(module, "once")?;
+    locks::run(module)?;
+    hash_seeds::run(module);
+    verify(module, "hash_seeds")?;
     sse::run(module);
     verify(module, "sse")?;
     convergence::run(module);

@@ -1,5 +1,5 @@
-//! Restates the intrinsics of SSE and SSE2, which every x86-64 program may use without a test, in plain operations.
-//! `rcp` and `rsqrt` are left, since their results differ between processors.
+//! Restates the intrinsics of SSE and SSE2, and addition with carry, in plain operations. Every x86-64 program may
+//! use them without a test. `rcp` and `rsqrt` are left, since their results differ between processors.
 
 use kernlift_llvm::FloatPredicate::{self, *};
 use kernlift_llvm::IntPredicate::*;
@@ -13,7 +13,8 @@ const PREDICATES: [FloatPredicate; 8] =
 pub fn run(module: &Module) {
     for function in module.functions() {
         let name = function.name();
-        let Some(name) = name.strip_prefix("llvm.x86.sse.").or(name.strip_prefix("llvm.x86.sse2.")) else { continue };
+        let Some(name) = name.strip_prefix("llvm.x86.") else { continue };
+        let name = name.strip_prefix("sse.").or(name.strip_prefix("sse2.")).unwrap_or(name);
         let (operation, form) = name.split_once('.').unwrap_or((name, ""));
         for call in function.calls().into_iter().filter(|call| call.is(LLVMCall)) {
             let sse = Sse { builder: Builder::before(call), args: call.args(), ty: call.ty() };
@@ -71,15 +72,7 @@ impl Sse {
             builder.resize(builder.binary(LLVMLShr, value, value.ty().const_int(shift)), *ty, false)
         };
         Some(match operation {
-            "movmsk" | "pmovmskb" => {
-                let integers = builder.bitcast(args[0], as_integers(args[0].ty()));
-                let signs = builder.compare(LLVMIntSLT, integers, integers.ty().zero());
-                let insert = |mask, lane: u32| {
-                    let bit = builder.resize(builder.extract_member(signs, lane), *ty, false);
-                    builder.or(mask, builder.binary(LLVMShl, bit, ty.const_int(lane.into())))
-                };
-                (0..lanes(signs.ty())).fold(ty.zero(), insert)
-            }
+            "movmsk" | "pmovmskb" => sign_mask(builder, args[0], *ty),
             "packssdw" => self.pack(i16::MIN.into(), i16::MAX.into()),
             "packsswb" => self.pack(i8::MIN.into(), i8::MAX.into()),
             "packuswb" => self.pack(0, u8::MAX.into()),
@@ -99,6 +92,8 @@ impl Sse {
             "psll" | "pslli" => self.shift(LLVMShl),
             "psrl" | "psrli" => self.shift(LLVMLShr),
             "psra" | "psrai" => self.shift(LLVMAShr),
+            "addcarry" => self.with_carry("llvm.uadd.with.overflow"),
+            "subborrow" => self.with_carry("llvm.usub.with.overflow"),
             "lfence" | "mfence" | "sfence" => *builder.fence(Ordering::LLVMAtomicOrderingSequentiallyConsistent),
             _ => return None,
         })
@@ -134,6 +129,17 @@ impl Sse {
         builder.select(fits, builder.cast(LLVMFPToSI, rounded, to), to.const_int(least))
     }
 
+    /// Takes and gives the carry as a byte, before the numbers.
+    fn with_carry(&self, step: &str) -> Value {
+        let Self { builder, args, ty } = self;
+        let first = self.intrinsic(step, args[1], args[2]);
+        let carry = builder.resize(builder.is_nonzero(args[0]), args[1].ty(), false);
+        let second = self.intrinsic(step, builder.extract_value(first, 0), carry);
+        let carry = builder.or(builder.extract_value(first, 1), builder.extract_value(second, 1));
+        let result = builder.insert_value(ty.poison(), builder.resize(carry, args[0].ty(), false), 0);
+        builder.insert_value(result, builder.extract_value(second, 0), 1)
+    }
+
     fn pack(&self, least: i64, most: i64) -> Value {
         let both = self.builder.shuffle(self.args[0], self.args[1], (0..lanes(self.ty)).map(Some));
         let raised = self.intrinsic("llvm.smax", both, both.ty().const_int(least));
@@ -160,6 +166,17 @@ impl Sse {
             _ => builder.select(builder.compare(LLVMIntUGT, count, most), ty.zero(), shifted),
         }
     }
+}
+
+/// A bit for each lane of `vector`.
+pub fn sign_mask(builder: &Builder, vector: Value, ty: Type) -> Value {
+    let integers = builder.bitcast(vector, as_integers(vector.ty()));
+    let signs = builder.compare(LLVMIntSLT, integers, integers.ty().zero());
+    let insert = |mask, lane: u32| {
+        let bit = builder.resize(builder.extract_member(signs, lane), ty, false);
+        builder.or(mask, builder.binary(LLVMShl, bit, ty.const_int(lane.into())))
+    };
+    (0..lanes(signs.ty())).fold(ty.zero(), insert)
 }
 
 fn lanes(ty: Type) -> u32 {
