@@ -1,6 +1,7 @@
 //! The project's chores.
 
 mod bench;
+mod crates;
 mod gpu_pack;
 
 use std::path::{Path, PathBuf};
@@ -12,6 +13,8 @@ use clap::Parser;
 enum Chore {
     /// Times the bilateral filter against the same Rust built natively
     Bench,
+    /// Runs the cases for the published crates that CI leaves out
+    Crates,
     /// Makes a folder that runs all cases and the benchmark on a machine with only the NVIDIA driver
     GpuPack,
 }
@@ -19,6 +22,7 @@ enum Chore {
 fn main() {
     match Chore::parse() {
         Chore::Bench => bench::run(),
+        Chore::Crates => crates::run(),
         Chore::GpuPack => gpu_pack::run(),
     }
 }

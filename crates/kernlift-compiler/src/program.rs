@@ -25,6 +25,11 @@ impl Program {
         &self.manifest
     }
 
+    /// Replaces [`Options::vector_width`] for the code that is made from now on.
+    pub fn set_vector_width(&mut self, width: Option<u32>) {
+        self.options.vector_width = width;
+    }
+
     /// PTX, or a shared object.
     pub fn code(&self, target: Target) -> Result<Code> {
         targets::code(self, target)

@@ -62,7 +62,13 @@ impl Case {
     }
 
     pub fn name(&self) -> String {
-        self.path.file_name().unwrap().to_string_lossy().into_owned()
+        let prefix = if self.package().is_some() { "crate_" } else { "" };
+        format!("{prefix}{}", self.path.file_name().unwrap().display())
+    }
+
+    /// The folder of the package that the case lies in, and may use.
+    pub fn package(&self) -> Option<&Path> {
+        self.path.parent().filter(|folder| folder.join("Cargo.toml").exists())
     }
 
     pub fn is_map(&self) -> bool {

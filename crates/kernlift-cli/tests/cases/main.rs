@@ -1,4 +1,4 @@
-//! Runs each file of `tests/cases` natively and on every device present, and compares what they give.
+//! Runs each file of `tests/cases` and `tests/crates` natively and on every device present, and compares what they give.
 
 mod case;
 mod native;
@@ -17,19 +17,29 @@ use libtest_mimic::{Arguments, Trial};
 use case::{Case, ExpectedFault};
 use native::Native;
 
-const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/cases");
+const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests");
+
+/// Each with whether its cases run only when asked for.
+const FOLDERS: [(&str, bool); 3] = [("cases", false), ("crates/main", false), ("crates/more", true)];
 
 fn main() {
     have_a_cuda_device();
-    let mut paths: Vec<_> =
-        fs::read_dir(Path::new(CASES).canonicalize().unwrap()).unwrap().map(|file| file.unwrap().path()).collect();
-    paths.retain(|path| path.extension().is_none_or(|extension| extension != "md" && extension != "h"));
-    paths.sort();
-    let trial = |path: &std::path::PathBuf| {
-        let case = Case::read(path);
-        Trial::test(case.name(), move || test(&case).map_err(|error| format!("{error:#}").into()))
+    let trial = |(case, is_ignored): (Case, bool)| {
+        let name = case.name();
+        Trial::test(name, move || test(&case).map_err(|error| format!("{error:#}").into()))
+            .with_ignored_flag(is_ignored)
     };
-    libtest_mimic::run(&Arguments::from_args(), paths.iter().map(trial).collect()).exit();
+    let cases = FOLDERS.iter().flat_map(|&(folder, is_ignored)| cases_in(folder).map(move |case| (case, is_ignored)));
+    libtest_mimic::run(&Arguments::from_args(), cases.map(trial).collect()).exit();
+}
+
+fn cases_in(folder: &str) -> impl Iterator<Item = Case> {
+    let folder = Path::new(TESTS).join(folder).canonicalize().unwrap();
+    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|file| file.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_none_or(|extension| extension != "md" && extension != "h"));
+    paths.retain(|path| !path.ends_with("Cargo.toml") && !path.ends_with("lib.rs"));
+    paths.sort();
+    paths.into_iter().map(|path| Case::read(&path))
 }
 
 /// Without a GPU, starts again with the stand-in for its driver.
@@ -48,11 +58,13 @@ fn test(case: &Case) -> anyhow::Result<()> {
     if saved_in.is_some() {
         targets.extend(CpuLevel::ALL.map(Target::Cpu).into_iter().chain([Target::Nvidia(75)]));
     }
+    // These come first, since native code links the dependencies that they build.
+    let builds = builds(case, &targets, folder.path());
     let recording = Recording {
         words: case.words,
         ulps: case.ulps,
         launches: launches(case, &Native::build(case, folder.path())),
-        builds: builds(case, &targets, folder.path()),
+        builds,
     };
     if let Some(saved_in) = saved_in {
         recording.save(&Path::new(&saved_in).join(case.name()))?;
@@ -88,23 +100,29 @@ fn failing_launch(case: &Case, native: &Native, expected: &ExpectedFault) -> Lau
 }
 
 fn builds(case: &Case, targets: &BTreeSet<Target>, folder: &Path) -> Vec<Build> {
-    let build = |name: &str, path: &Path, vector_width: Option<u32>| {
-        let (mut sources, mut options) = (Sources::default(), Options::default());
-        sources.paths.push(path.to_owned());
-        options.vector_width = vector_width;
+    let lift = |name: &str, path: &Path| {
+        let mut sources = Sources::default();
+        sources.paths.extend(case.package().into_iter().chain([path]).map(Path::to_owned));
         let entry = if case.is_map() { EntryRequest::Map } else { EntryRequest::Kernel }("kernel".into());
-        let cpu_only = vector_width.is_some();
+        Program::lift(&sources, &[entry], &Options::default()).unwrap_or_else(|error| panic!("{name}:\n{error}"))
+    };
+    let build = |name: &str, program: &Program, cpu_only: bool| {
         let targets: Vec<_> =
             targets.iter().copied().filter(|target| !cpu_only || matches!(target, Target::Cpu(_))).collect();
-        let bundle = Program::lift(&sources, &[entry], &options).and_then(|program| program.bundle(&targets));
-        let bundle = bundle.unwrap_or_else(|error| panic!("{name}:\n{error}"));
+        let bundle = program.bundle(&targets).unwrap_or_else(|error| panic!("{name}:\n{error}"));
         assemble(name, &bundle, folder);
         Build { name: name.to_owned(), cpu_only, bundle }
     };
+    let mut program = lift("source", &case.path);
+    let mut all = vec![build("source", &program, false)];
     let widths: &[u32] = if case.is_map() { &[1] } else { &[1, 4, 64] };
-    let mut all = vec![build("source", &case.path, None)];
-    all.extend(widths.iter().map(|&width| build(&format!("width {width}"), &case.path, Some(width))));
-    all.extend(case.prebuilt.iter().map(|flags| build(flags, &native::prebuild(case, flags, folder), None)));
+    for &width in widths {
+        program.set_vector_width(Some(width));
+        all.push(build(&format!("width {width}"), &program, true));
+    }
+    for flags in &case.prebuilt {
+        all.push(build(flags, &lift(flags, &native::prebuild(case, flags, folder)), false));
+    }
     all
 }
 

@@ -45,6 +45,22 @@ pub fn prebuild(case: &Case, flags: &str, folder: &Path) -> PathBuf {
     bitcode
 }
 
+/// So that each dependency is built once, the linker makes machine code of the rlibs that kernlift had cargo build.
+/// They hold rustc's bitcode, which no pass has touched.
+fn package_flags(package: &Path) -> [String; 4] {
+    let mut cargo = Command::new(env!("CARGO"));
+    let metadata = run(cargo.args(["metadata", "--format-version=1", "--no-deps"]).current_dir(package));
+    let metadata: serde_json::Value = serde_json::from_str(&metadata).unwrap();
+    let built = format!("{}/kernlift/x86_64-unknown-linux-gnu/release", metadata["target_directory"].as_str().unwrap());
+    let name = format!("{}_crates", package.file_name().unwrap().display());
+    [
+        format!("--extern={name}={built}/lib{name}.rlib"),
+        format!("-Ldependency={built}/deps"),
+        format!("-Ldependency={built}/../../release/deps"),
+        "-Clink-arg=-Wl,--lto-O0,--lto-CGO0".into(),
+    ]
+}
+
 impl Native {
     pub fn build(case: &Case, folder: &Path) -> Self {
         let library = folder.join("native.so");
@@ -52,7 +68,11 @@ impl Native {
             true => ["--crate-type=cdylib", "-Cdebug-assertions=off", "-Cstrip=debuginfo"],
             false => ["-shared", "-fPIC", "-lm"],
         };
-        run(compiler(case).args(flags).arg("-o").arg(&library));
+        run(compiler(case)
+            .args(flags)
+            .args(case.package().into_iter().flat_map(package_flags))
+            .arg("-o")
+            .arg(&library));
         Self(library)
     }
 

@@ -85,11 +85,17 @@ pub fn compile(path: &Path, number: usize, sources: &Sources, rlibs: &[PathBuf],
     rustc.args(sources.features.iter().map(|feature| format!("--cfg=feature={feature:?}")));
     for rlib in rlibs {
         rustc.arg("--extern").arg(assignment(&archive::crate_name(rlib), rlib));
-        for folder in archive::folders_beside(rlib) {
+        for folder in archive::folders_beside(rlib).into_iter().chain(macro_folder(rlib)) {
             rustc.arg("-L").arg(assignment("dependency", &folder));
         }
     }
     super::run(rustc.arg(super::as_argument(path)), path)
+}
+
+/// A build with `--target` leaves `rlib` in `TRIPLE/PROFILE`, and the macros that it needs in `PROFILE/deps`.
+fn macro_folder(rlib: &Path) -> Option<PathBuf> {
+    let profile = rlib.ancestors().find(|folder| folder.parent().is_some_and(|above| above.ends_with(HOST_TRIPLE)))?;
+    Some(profile.parent()?.with_file_name(profile.file_name()?).join("deps"))
 }
 
 fn assignment(name: &str, path: &Path) -> OsString {

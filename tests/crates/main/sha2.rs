@@ -1,0 +1,13 @@
+// Hashes of messages of any length, at once and in pieces. The host uses SHA-NI and AVX2 for these.
+// words: 4
+use main_crates::sha2::{Digest, Sha224, Sha256, Sha512, Sha512_256};
+use main_crates::{Input, digest};
+
+main_crates::kernel!(run);
+
+fn run(input: &mut Input) -> [u64; 4] {
+    let message = &input.bytes::<300>()[..input.below(301)];
+    let mut pieces = Sha224::new();
+    message.chunks(37).for_each(|piece| pieces.update(piece));
+    [digest(Sha256::digest(message)), digest(Sha512::digest(message)), digest(Sha512_256::digest(message)), digest(pieces.finalize())]
+}
