@@ -38,9 +38,13 @@ pub fn build(command: &Build) -> Result<()> {
 }
 
 pub fn check(command: &Check) -> Result<()> {
-    let targets = distinct(or_each_kind(&command.targets).iter().map(|request| request.single()));
-    command.code.lift()?.bundle(&targets)?;
+    command.code.lift()?.bundle(&single_targets(&command.targets))?;
     Ok(())
+}
+
+/// With no request, one target of each kind.
+pub fn single_targets(requests: &[TargetRequest]) -> Vec<Target> {
+    distinct(or_each_kind(requests).iter().map(|request| request.single()))
 }
 
 fn form(path: &Path, requests: &[TargetRequest]) -> Result<Form> {

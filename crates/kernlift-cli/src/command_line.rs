@@ -4,7 +4,7 @@ use std::env;
 use std::path::PathBuf;
 
 use clap::builder::{OsStringValueParser, TypedValueParser};
-use clap::{ArgGroup, Args, Parser, value_parser};
+use clap::{ArgGroup, Args, Parser, ValueEnum, value_parser};
 use kernlift_compiler::{ByteSize, EntryRequest, FastMath, MathModes, Options, Program, Sources, TargetRequest};
 
 use crate::argument::Argument;
@@ -18,6 +18,8 @@ pub enum Command {
     Build(Build),
     /// Report all that keeps entries from running on a device
     Check(Check),
+    /// Show what entries reach, and what becomes of it
+    Explain(Explain),
     /// Launch one entry, from sources or from a .klb or .ptx file
     Run(Run),
     /// List this machine's devices
@@ -43,6 +45,24 @@ pub struct Check {
     /// sm_75 or later, or cpu [default: all]
     #[arg(long = "target", value_name = "T", value_delimiter = ',')]
     pub targets: Vec<TargetRequest>,
+}
+
+#[derive(Args)]
+pub struct Explain {
+    #[command(flatten)]
+    pub check: Check,
+    /// A tree, or one JSON object that leaves nothing out
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    pub format: Format,
+    /// Unfold libraries and long lists
+    #[arg(long)]
+    pub all: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
 }
 
 #[derive(Args)]
@@ -121,6 +141,9 @@ pub struct CompilerFlags {
     /// How many items the CPU runs at once
     #[arg(long, value_name = "N", value_parser = vector_width, help_heading = "Compiling")]
     vector_width: Option<u32>,
+    /// A function that does nothing on the device, and returns zeros
+    #[arg(long = "stub", value_name = "NAME", help_heading = "Compiling")]
+    stubs: Vec<String>,
 }
 
 impl Command {
@@ -139,6 +162,11 @@ impl Command {
 
 impl Code {
     pub fn lift(&self) -> Result<Program> {
+        let (sources, entries, options) = self.request();
+        Ok(Program::lift(&sources, &entries, &options)?)
+    }
+
+    pub fn request(&self) -> (Sources, Vec<EntryRequest>, Options) {
         let (mut sources, mut options) = (Sources::default(), Options::default());
         sources.paths.clone_from(&self.inputs);
         options.heap = self.heap;
@@ -151,10 +179,11 @@ impl Code {
             options.math = flags.math.clone().unwrap_or_default();
             options.fast_math = flags.fast_math.unwrap_or_default();
             options.vector_width = flags.vector_width;
+            options.stubs.clone_from(&flags.stubs);
         }
         let maps = self.maps.iter().cloned().map(EntryRequest::Map);
         let entries: Vec<_> = maps.chain(self.kernels.iter().cloned().map(EntryRequest::Kernel)).collect();
-        Ok(Program::lift(&sources, &entries, &options)?)
+        (sources, entries, options)
     }
 }
 

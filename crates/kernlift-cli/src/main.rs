@@ -5,6 +5,7 @@ mod build;
 mod command_line;
 mod crash;
 mod devices;
+mod explain;
 mod failure;
 mod npy;
 mod output;
@@ -18,6 +19,7 @@ fn main() -> ExitCode {
     let result = match Command::from_environment() {
         Command::Build(command) => build::build(&command),
         Command::Check(command) => build::check(&command),
+        Command::Explain(command) => explain::explain(&command),
         Command::Run(command) => run::run(&command),
         Command::Devices => devices::devices(),
     };

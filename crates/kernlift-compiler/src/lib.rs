@@ -8,6 +8,8 @@ mod call_graph;
 mod check;
 mod entries;
 mod error;
+pub mod explain;
+mod frame;
 mod input;
 mod link;
 mod names;
@@ -16,6 +18,8 @@ mod passes;
 mod pipeline;
 mod program;
 mod references;
+mod remarks;
+mod stubs;
 mod support;
 mod targets;
 

@@ -37,13 +37,16 @@ pub struct Options {
     pub vector_width: Option<u32>,
     /// `None` is [`kernlift_bundle::abi::Heap::DEFAULT_BYTES`].
     pub heap: Option<ByteSize>,
+    /// Source names or paths of functions that do nothing on a device.
+    pub stubs: Vec<String>,
 }
 
 impl Options {
     pub const VECTOR_WIDTHS: [u32; 7] = [1, 2, 4, 8, 16, 32, 64];
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum MathMode {
     #[default]
     Software,

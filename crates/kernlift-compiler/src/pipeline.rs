@@ -1,51 +1,84 @@
 //! The order of the steps that are the same for every target.
 
+use std::collections::HashSet;
+
 use kernlift_bundle::{FaultSite, Manifest};
 use kernlift_llvm::{Module, Session};
 
-use crate::entries::{self, Chosen, Lookup};
-use crate::input::{self, Extent};
+use crate::entries::{self, Chosen, Loaded, Lookup};
+use crate::input::{self, Extent, Mir};
 use crate::link::{self, Formatters, Library};
+use crate::stubs::Stubs;
 use crate::{EntryRequest, Options, Program, Result, Sources, check, passes};
 
+/// The entries and all that they reach, after the passes but before the check.
+pub struct Linked {
+    pub module: Module,
+    pub entries: Vec<Loaded>,
+    pub library: Library,
+    pub fault_sites: Vec<FaultSite>,
+    /// The variables of the static constructors that cannot run.
+    left_unconstructed: HashSet<String>,
+}
+
 pub fn lift(sources: &Sources, requests: &[EntryRequest], options: &Options) -> Result<Program> {
+    link(sources, requests, options)?.finish(options)
+}
+
+pub fn link(sources: &Sources, requests: &[EntryRequest], options: &Options) -> Result<Linked> {
     input::load_llvm()?;
     let session = Session::start();
-    let (mut library, chosen) = read_until_found(&session, sources, requests)?;
-    let module = link::empty_module(&session);
+    let mir = if options.stubs.is_empty() { Mir::Optimised } else { Mir::AsWritten };
+    let (library, chosen) = read_until_found(&session, sources, requests, mir)?;
+    link_chosen(&session, library, chosen, options)
+}
+
+fn link_chosen(session: &Session, mut library: Library, chosen: Vec<Chosen>, options: &Options) -> Result<Linked> {
+    let module = link::empty_module(session);
+    let mut stubs = Stubs::new(&options.stubs, &library, &chosen)?;
     let entries = entries::load(&module, &mut library, chosen)?;
 
     let mut fault_sites = Vec::new();
-    link_and_simplify(&module, &mut library, options, &mut fault_sites)?;
+    link_and_simplify(&module, &mut library, &mut stubs, options, &mut fault_sites)?;
     let left_unconstructed = library.add_constructors(&module)?;
     if module.function(passes::CONSTRUCTORS).is_some() {
-        link_and_simplify(&module, &mut library, options, &mut fault_sites)?;
+        link_and_simplify(&module, &mut library, &mut stubs, options, &mut fault_sites)?;
     }
+    stubs.reject_unmatched(&library)?;
     // A constructor may read those, and must be refused if it does.
     if left_unconstructed.is_empty() {
         passes::evaluate_constructors(&module)?;
     }
     passes::finish(&module, &mut fault_sites)?;
-    check::run(&module, &entries, &library, &left_unconstructed)?;
+    Ok(Linked { module, entries, library, fault_sites, left_unconstructed })
+}
 
-    passes::lower(&module, &mut fault_sites)?;
-    link::internalise(&module)?;
-    let entries = entries::export(&module, entries);
-    module.run_passes("strip-nonlinetable-debuginfo", None)?;
-    let module = passes::retype_soft_floats(module)?;
-    module.verify()?;
-    let manifest = Manifest { entries, fault_sites, heap_bytes: options.heap.map(|size| size.0) };
-    Ok(Program { module, manifest, options: options.clone() })
+impl Linked {
+    pub fn finish(self, options: &Options) -> Result<Program> {
+        let Self { module, entries, library, mut fault_sites, left_unconstructed } = self;
+        check::run(&module, &entries, &library, &left_unconstructed)?;
+
+        passes::lower(&module, &mut fault_sites)?;
+        link::internalise(&module)?;
+        let entries = entries::export(&module, entries);
+        module.run_passes("strip-nonlinetable-debuginfo", None)?;
+        let module = passes::retype_soft_floats(module)?;
+        module.verify()?;
+        let manifest = Manifest { entries, fault_sites, heap_bytes: options.heap.map(|size| size.0) };
+        Ok(Program { module, manifest, options: options.clone() })
+    }
 }
 
 fn link_and_simplify(
     module: &Module,
     library: &mut Library,
+    stubs: &mut Stubs,
     options: &Options,
     sites: &mut Vec<FaultSite>,
 ) -> Result<()> {
     library.link(module, Formatters::Defer)?;
     loop {
+        stubs.apply(module)?;
         // rustc leaves dead blocks, with calls and clean-up code that must not count.
         module.run_passes("function(unreachableblockelim)", None)?;
         passes::run(module, options, sites)?;
@@ -57,9 +90,15 @@ fn link_and_simplify(
 }
 
 /// Compiling what no one calls takes long, so it waits until an entry is not found without it.
-fn read_until_found(session: &Session, sources: &Sources, requests: &[EntryRequest]) -> Result<(Library, Vec<Chosen>)> {
-    let read =
-        |extent| Ok::<_, crate::Error>(Library::new(input::read(session, sources, extent)?, input::standard_library));
+fn read_until_found(
+    session: &Session,
+    sources: &Sources,
+    requests: &[EntryRequest],
+    mir: Mir,
+) -> Result<(Library, Vec<Chosen>)> {
+    let read = |extent| {
+        Ok::<_, crate::Error>(Library::new(input::read(session, sources, extent, mir)?, input::standard_library))
+    };
     let mut library = read(Extent::Usual)?;
     let is_missing = |request| matches!(entries::look_up(&library, request), Lookup::Missing);
     if requests.iter().any(is_missing) && input::has_more(sources) {

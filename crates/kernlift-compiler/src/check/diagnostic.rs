@@ -5,7 +5,7 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use kernlift_llvm::Function;
 
-use super::frame::Frame;
+use crate::frame::Frame;
 
 pub struct Diagnostic {
     pub(super) title: String,
@@ -17,7 +17,11 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn at_start_of(function: Function, title: String, help: &str) -> Self {
-        Self { title, frame: Frame::of_symbol(*function), label: String::new(), notes: Vec::new(), help: help.into() }
+        Self::at(Frame::of_symbol(*function), title, help)
+    }
+
+    pub fn at(frame: Frame, title: String, help: &str) -> Self {
+        Self { title, frame, label: String::new(), notes: Vec::new(), help: help.into() }
     }
 
     pub fn render(&self) -> String {

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use kernlift_llvm::{Global, Inst};
 
-use super::frame::Frame;
 use super::problem::{Kind, Problem};
 use super::reach::Reach;
 use super::rules::Rules;
+use crate::frame::Frame;
 use crate::names::SourcePath;
 use crate::passes::RUN_DESTRUCTORS;
 

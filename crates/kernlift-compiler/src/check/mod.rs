@@ -3,7 +3,6 @@
 mod diagnostic;
 mod findings;
 mod foreign;
-mod frame;
 mod intrinsics;
 mod problem;
 mod reach;
@@ -17,10 +16,10 @@ pub use diagnostic::Diagnostic;
 pub use problem::HOW_TO_GET_BITCODE;
 
 use crate::entries::Loaded;
+use crate::frame::Frame;
 use crate::link::Library;
 use crate::{Error, Result};
 use findings::Finding;
-use frame::Frame;
 use reach::Reach;
 use rules::Rules;
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use kernlift_llvm::{Function, Global, Inst};
 
-use super::frame::Frame;
+use crate::frame::Frame;
 use crate::link::Library;
 use crate::references::symbols_in;
 

@@ -22,8 +22,8 @@ pub enum Lookup<'a> {
 pub struct Candidate<'a> {
     unit: &'a Unit,
     symbol: &'a Symbol,
-    linked_name: String,
-    path: SourcePath,
+    pub linked_name: String,
+    pub path: SourcePath,
 }
 
 /// With no requests, the entries that the inputs mark.
@@ -54,7 +54,10 @@ pub fn choose(library: &Library, requests: &[EntryRequest]) -> Result<Vec<Chosen
 }
 
 pub fn look_up<'a>(library: &'a Library, request: &EntryRequest) -> Lookup<'a> {
-    let name = name_of(request);
+    look_up_name(library, name_of(request))
+}
+
+pub fn look_up_name<'a>(library: &'a Library, name: &str) -> Lookup<'a> {
     let wanted = names::segments(name);
     let ranked = functions(library).filter_map(|candidate| Some((candidate.rank(name, &wanted)?, candidate)));
     let ranked: Vec<_> = ranked.collect();
@@ -81,24 +84,30 @@ fn functions(library: &Library) -> impl Iterator<Item = Candidate<'_>> {
 
 impl Candidate<'_> {
     /// `None` if the name does not fit. The user's own inputs come first, then whole paths before their endings.
-    fn rank(&self, name: &str, wanted: &[String]) -> Option<(bool, bool)> {
-        let is_dependency = self.unit.role == Role::Dependency;
-        let is_signature = || name.contains('(') && is_same(name, &names::demangled(&self.symbol.name));
-        if self.symbol.name == name || is_signature() {
-            return Some((is_dependency, false));
-        }
-        let is_whole = match wanted {
-            [] => return None,
-            [root, rest @ ..] if root == "crate" => {
-                return fits(rest, self.path.within_crate()).then_some((is_dependency, false));
-            }
-            _ => {
-                fits(wanted, &self.path.segments) || !self.path.is_standard() && fits(wanted, self.path.within_crate())
-            }
-        };
-        let ending = &self.path.segments[self.path.segments.len().checked_sub(wanted.len())?..];
-        (is_whole || !self.path.is_standard() && fits(wanted, ending)).then_some((is_dependency, !is_whole))
+    fn rank(&self, name: &str, wanted: &[String]) -> Option<(bool, Fit)> {
+        Some((self.unit.role == Role::Dependency, fit(name, wanted, &self.symbol.name, &self.path)?))
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    Whole,
+    Ending,
+}
+
+/// How the user's `name`, whose segments are `wanted`, fits a function.
+pub fn fit(name: &str, wanted: &[String], symbol: &str, path: &SourcePath) -> Option<Fit> {
+    let is_whole = match wanted {
+        _ if symbol == name || name.contains('(') && is_same(name, &names::demangled(symbol)) => true,
+        [] => return None,
+        [root, rest @ ..] if root == "crate" => return fits(rest, path.within_crate()).then_some(Fit::Whole),
+        _ => fits(wanted, &path.segments) || !path.is_standard() && fits(wanted, path.within_crate()),
+    };
+    if is_whole {
+        return Some(Fit::Whole);
+    }
+    let ending = &path.segments[path.segments.len().checked_sub(wanted.len())?..];
+    (!path.is_standard() && fits(wanted, ending)).then_some(Fit::Ending)
 }
 
 /// Generic arguments may be left out.

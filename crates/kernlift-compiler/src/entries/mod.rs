@@ -2,12 +2,12 @@
 
 mod find;
 mod signature;
-mod source_type;
+pub mod source_type;
 
 use kernlift_bundle::Entry;
 use kernlift_llvm::{Function, Linkage, Module};
 
-pub use find::{Chosen, Lookup, choose, look_up};
+pub use find::{Chosen, Lookup, choose, fit, look_up, look_up_name};
 
 use crate::check::Diagnostic;
 use crate::link::{self, Library};

@@ -8,7 +8,7 @@ const BASE_TYPE: usize = 5;
 const ELEMENTS: usize = 6;
 
 /// DWARF's tags.
-mod tag {
+pub mod tag {
     pub const ARRAY: u16 = 0x01;
     pub const CLASS: u16 = 0x02;
     pub const ENUMERATION: u16 = 0x04;
@@ -17,8 +17,10 @@ mod tag {
     pub const REFERENCE: u16 = 0x10;
     pub const STRUCTURE: u16 = 0x13;
     pub const TYPEDEF: u16 = 0x16;
+    pub const UNION: u16 = 0x17;
     pub const BASE: u16 = 0x24;
     pub const CONST: u16 = 0x26;
+    pub const VARIANT_PART: u16 = 0x33;
     pub const VOLATILE: u16 = 0x35;
     pub const RESTRICT: u16 = 0x37;
     pub const RVALUE_REFERENCE: u16 = 0x42;
@@ -30,7 +32,7 @@ mod tag {
 pub struct SourceType(pub Option<Metadata>);
 
 impl SourceType {
-    fn tag(self) -> Option<u16> {
+    pub fn tag(self) -> Option<u16> {
         self.0?.tag()
     }
 
@@ -38,7 +40,7 @@ impl SourceType {
         self.0.and_then(|node| node.operand(NAME)?.as_string()).unwrap_or_default()
     }
 
-    fn base(self) -> Self {
+    pub fn base(self) -> Self {
         Self(self.0.and_then(|node| node.operand(BASE_TYPE)))
     }
 
@@ -64,11 +66,15 @@ impl SourceType {
         self.plain().0.and_then(Metadata::type_bits).unwrap_or(0) / 8
     }
 
+    /// The members, variants or enumerators.
+    pub fn elements(self) -> Vec<Self> {
+        self.0.and_then(|node| node.operand(ELEMENTS)).into_iter().flat_map(Metadata::operands).map(Self).collect()
+    }
+
     /// The members of a struct that take up space.
     fn fields(self) -> Vec<Self> {
         let is_struct = matches!(self.tag(), Some(tag::STRUCTURE | tag::CLASS));
-        let elements = self.0.filter(|_| is_struct).and_then(|node| node.operand(ELEMENTS));
-        let members = elements.into_iter().flat_map(Metadata::operands).map(Self);
+        let members = Self(self.0.filter(|_| is_struct)).elements().into_iter();
         members.filter(|member| member.tag() == Some(tag::MEMBER) && member.size() > 0).collect()
     }
 

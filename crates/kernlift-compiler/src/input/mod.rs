@@ -15,8 +15,7 @@ use std::process::{Command, Stdio};
 use kernlift_llvm::Session;
 
 pub use c::HEADER_FOLDER;
-use rust::Mir;
-pub use rust::{standard_library, sysroot};
+pub use rust::{Mir, standard_library, sysroot};
 
 use crate::link::{Role, Unit};
 use crate::{Error, Result, Sources};
@@ -65,11 +64,7 @@ pub fn has_more(sources: &Sources) -> bool {
     sources.paths.iter().any(|path| matches!(Kind::of(path), Some(Kind::C(_) | Kind::Crate)))
 }
 
-pub fn read(session: &Session, sources: &Sources, extent: Extent) -> Result<Vec<Unit>> {
-    read_with(session, sources, extent, Mir::Optimised)
-}
-
-fn read_with(session: &Session, sources: &Sources, extent: Extent, mir: Mir) -> Result<Vec<Unit>> {
+pub fn read(session: &Session, sources: &Sources, extent: Extent, mir: Mir) -> Result<Vec<Unit>> {
     let inputs = distinct_inputs(&sources.paths)?;
     let (mut units, mut rust_files, mut rlibs) = (Vec::new(), Vec::new(), Vec::new());
     let mut from_rustc = Vec::new();
@@ -100,7 +95,7 @@ fn read_with(session: &Session, sources: &Sources, extent: Extent, mir: Mir) -> 
         units.push(ir::read(session, path.display().to_string(), &bitcode, Role::File)?);
     }
     if mir == Mir::Optimised && from_rustc.into_iter().any(|at| rust::has_meeting_points(&units[at])) {
-        return read_with(session, sources, extent, Mir::AsWritten);
+        return read(session, sources, extent, Mir::AsWritten);
     }
     units.push(nvptx::intrinsics(session)?);
     units.sort_by_key(|unit| unit.role);

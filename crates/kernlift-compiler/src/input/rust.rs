@@ -16,6 +16,7 @@ use crate::{Error, Result, Sources, names};
 pub enum Mir {
     Optimised,
     /// For code with barriers or warp operations, which rustc would copy into the branches that lead to them.
+    /// And for code with stubs, whose calls rustc would inline.
     AsWritten,
 }
 

@@ -30,8 +30,10 @@ const REGISTER_MOVES: [&str; 5] = ["mov", "xchg", "push", "pop", "xor"];
 /// Runs before `host`, which drops the attribute that names a function's features.
 pub fn answer_tests(module: &Module) {
     module.definitions().into_iter().for_each(keep_features);
-    let mark =
-        |inst| Builder::before(inst).call(module.declare(TEST_MARKER, module.context().void().function(&[])), &[]);
+    let mark = |inst| {
+        crate::remarks::stubbed(inst, "cpuid", crate::explain::StubAction::AnswersAbsent);
+        Builder::before(inst).call(module.declare(TEST_MARKER, module.context().void().function(&[])), &[])
+    };
     for variable in module.variables().into_iter().filter(|variable| variable.is_declaration()) {
         if FINDINGS.iter().any(|path| is_named(&variable.name(), path)) {
             variable.set_initializer(variable.value_type().zero());

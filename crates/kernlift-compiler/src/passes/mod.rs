@@ -12,6 +12,7 @@ mod hash_seeds;
 mod heap;
 pub mod hidden_params;
 mod host;
+mod instrumentation;
 mod library_call;
 mod locks;
 mod math;
@@ -32,9 +33,10 @@ use kernlift_bundle::FaultSite;
 use kernlift_llvm::Module;
 
 pub use evaluate_constructors::evaluate_constructors;
-pub use faults::is_deferred;
+pub use faults::{FAULT_PREFIX, STUB_CALLED, is_deferred};
 pub use host::detach as detach_from_host;
 pub use math::exact::{bind as bind_exact_math, is_known as is_exact_math};
+pub use math::name_in_c as math_name;
 pub use runtime::CONSTRUCTORS;
 pub use soft_floats::{holds_unusual_float, is_left_with_unusual_float, retype as retype_soft_floats};
 pub use thread_locals::destructors::RUN_DESTRUCTORS;
@@ -55,6 +57,7 @@ pub fn is_cut(symbol: &str) -> bool {
 
 /// May run again after more was linked. `sites` then keeps its numbering, and grows.
 pub fn run(module: &Module, options: &Options, sites: &mut Vec<FaultSite>) -> Result<()> {
+    instrumentation::run(module);
     cpu_features::answer_tests(module);
     assembly::run(module);
     verify(module, "assembly")?;

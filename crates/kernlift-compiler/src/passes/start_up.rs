@@ -18,6 +18,7 @@ pub const START_UP: &str = "kernlift.start_up";
 /// A module is unloaded without running any code, so what would run at exit is not even linked.
 pub fn forget_exit_handlers(module: &Module) {
     for call in calls_of(module, "__cxa_atexit") {
+        crate::remarks::stubbed(call, "atexit", crate::explain::StubAction::Dropped);
         call.replace_with(call.ty().zero());
     }
 }

@@ -57,6 +57,19 @@ pub fn ir(program: &Program, target: Target) -> Result<String> {
     Ok(optimised(program, &*platform, &platform.machine()?)?.0.to_string())
 }
 
+/// Only for the remarks that it makes, like [`bind_math`].
+pub fn optimise(program: &Program, target: Target) -> Result<()> {
+    let platform = platform(target)?;
+    optimised(program, &*platform, &platform.machine()?).map(drop)
+}
+
+/// `module` need not have passed the check.
+pub fn bind_math(module: Module, options: &Options, target: Target) -> Result<()> {
+    let platform = platform(target)?;
+    platform.machine()?.adopt(&module);
+    platform.bind_math(&module, options)
+}
+
 fn platform(target: Target) -> Result<Box<dyn Platform>> {
     Ok(match target {
         Target::Nvidia(capability) => Box::new(nvptx::Nvptx::new(capability)?),

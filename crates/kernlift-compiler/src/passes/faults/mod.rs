@@ -21,9 +21,10 @@ use kernlift_llvm::{Function, Inst, Module, Opcode, Place};
 
 use crate::{Result, names};
 use draft::Drafts;
-pub use languages::{ABSENT_FEATURE, UNKNOWN_FUNCTION};
+pub use languages::{ABSENT_FEATURE, STUB_CALLED, UNKNOWN_FUNCTION};
 use languages::{ARGUMENT_BUILDERS, Ending, Printer, name_in_tables};
 pub use last_words::drop_last_words;
+pub use record::PREFIX as FAULT_PREFIX;
 pub use site::add_literal;
 
 /// Forwards stores to loads and folds branches, twice, since each makes room for the other.

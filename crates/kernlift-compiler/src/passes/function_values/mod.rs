@@ -57,6 +57,7 @@ fn is_value(function: Function) -> bool {
 }
 
 fn dispatch(module: &Module, call: Inst, callees: &[(Function, Value)]) {
+    crate::remarks::dispatch(call, callees.iter().map(|&(function, _)| function));
     let (context, builder, start) = (module.context(), Builder::before(call), call.block());
     let number = builder.cast(Opcode::LLVMPtrToInt, call.callee(), context.int(64));
     let after = call.split_block_before();

@@ -43,6 +43,17 @@ pub fn run(module: &Module, options: &Options) -> Result<()> {
     Ok(())
 }
 
+/// The C name of the math that a call of `function` computes, once this pass has run. Signs and comparisons are no math.
+pub fn name_in_c(function: Function) -> Option<String> {
+    const ROUNDED: [&str; 9] = ["ceil", "floor", "fma", "nearbyint", "rint", "round", "roundeven", "sqrt", "trunc"];
+    let (symbol, result) = (function.name(), function.signature().result());
+    if let Some(name) = symbol.strip_prefix(crate::support::PREFIX) {
+        return Some(MathFunction::named(result.context(), name)?.name);
+    }
+    let stem = symbol.strip_prefix("llvm.")?.split('.').next().filter(|stem| ROUNDED.contains(stem))?;
+    Some(if result.scalar() == result.context().double() { stem.into() } else { format!("{stem}f") })
+}
+
 fn own_definition(module: &Module, math: &MathFunction) -> Option<Function> {
     let named = [math.name.clone() + OWN, math.name.clone()].into_iter().filter_map(|name| module.function(&name));
     named.into_iter().find(|function| !function.is_declaration() && function.signature() == math.signature)

@@ -17,7 +17,9 @@ use kernlift_llvm::{FileKind, Linkage, Module, TargetMachine};
 
 use super::{Launch, Platform};
 use crate::call_graph::CallGraph;
+use crate::explain::MathSource;
 use crate::link::HOST_TRIPLE;
+use crate::remarks::{self, Remark};
 use crate::{Options, Result};
 use widen::Widener;
 
@@ -42,6 +44,9 @@ impl Platform for Cpu {
     /// x86 has no instruction for these functions, and glibc's are slower than ours in lanes, so every mode is
     /// the software.
     fn bind_math(&self, _: &Module, _: &Options) -> Result<()> {
+        for name in ["fma", "fmaf"].into_iter().filter(|_| self.level == CpuLevel::Sse) {
+            remarks::record(None, || Remark::Math { name: name.into(), source: MathSource::Software });
+        }
         Ok(())
     }
 

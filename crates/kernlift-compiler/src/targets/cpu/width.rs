@@ -9,6 +9,7 @@ use super::widen::Widener;
 use super::{entries, waiting};
 use crate::builtins::Builtin;
 use crate::call_graph::{CallGraph, with_callers};
+use crate::remarks::{self, Remark};
 use crate::{Error, Result};
 
 const WARP: u32 = 32;
@@ -32,9 +33,10 @@ pub fn choose(
     let obstacle = must_be_wide
         .find_map(|&function| widener.obstacle(function, lanes).filter(|_| !function.is_declaration()))
         .or_else(|| waiting::may_wait(item).then_some("a loop that waits for another thread"));
-    match obstacle {
+    let lanes = if obstacle.is_some() { 1 } else { lanes };
+    remarks::record(None, || Remark::Lanes { entry: entry.name.clone(), lanes, obstacle });
+    match obstacle.filter(|_| uses_warps) {
         None => Ok(lanes),
-        Some(_) if !uses_warps => Ok(1),
         Some(obstacle) => Err(Error::Refused(format!(
             "error: `{}` cannot run on the cpu device: its warp operations need {WARP} threads in step, but it has \
              {obstacle}\n  = help: exchange the values through shared memory and a barrier instead\n",

@@ -13,6 +13,7 @@ use super::LOCAL;
 use super::entries::KERNEL_CONVENTION;
 use super::pointee::Spaces;
 use super::points_to::{Facts, PointsTo, copies_memory};
+use crate::remarks::{self, Remark};
 
 pub fn run(module: &Module) {
     let kernels: Vec<_> = module
@@ -101,6 +102,9 @@ fn addresses(inst: Inst, facts: &Facts) -> Vec<(usize, Spaces)> {
 
 fn specialise(inst: Inst, addresses: &[(usize, Spaces)]) {
     for &(at, spaces) in addresses {
+        if spaces.names().len() > 1 {
+            remarks::record(Some(inst), || Remark::Generic { what: kind_of_access(inst), spaces: spaces.names() });
+        }
         match spaces.single() {
             Some(space) => inst.set_operand(at, in_space(&Builder::before(inst), inst.operand(at), space)),
             None if spaces.contains(LOCAL) && inst.ordering().is_some() => return split_off_local(inst, at),
@@ -117,6 +121,15 @@ fn specialise(inst: Inst, addresses: &[(usize, Spaces)]) {
             inst.attributes().get(place, "align").into_iter().for_each(|align| call.attributes().add(place, align));
         }
         inst.erase();
+    }
+}
+
+fn kind_of_access(inst: Inst) -> &'static str {
+    match inst.opcode() {
+        _ if inst.ordering().is_some() => "an atomic operation",
+        LLVMLoad => "a load",
+        LLVMStore => "a store",
+        _ => "a copy or a fill",
     }
 }
 

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use kernlift_llvm::{Function, Linkage, Module, Place};
 
+use crate::explain::MathSource;
+use crate::remarks::{self, Remark};
 use crate::{Error, MathMode, MathModes, Result, support};
 
 const APPROX_PREFIX: &str = "approx.";
@@ -50,6 +52,9 @@ fn take_from(module: &Module, library: Module, prefix: &str, wanted: &[(Function
     for (function, name) in wanted {
         let symbol = format!("{prefix}{name}");
         if library.function(&symbol).is_some_and(|theirs| theirs.signature() == function.signature()) {
+            let source =
+                if prefix == VENDOR_PREFIX { MathSource::Libdevice } else { MathSource::ApproximateInstruction };
+            remarks::record(None, || Remark::Math { name: name.clone(), source });
             function.set_name(&symbol);
         }
     }

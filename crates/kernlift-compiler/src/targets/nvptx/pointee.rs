@@ -14,6 +14,11 @@ impl Spaces {
         self.0 & 1 << space != 0
     }
 
+    pub fn names(self) -> Vec<&'static str> {
+        let named = Self::EACH.into_iter().zip(["global", "shared", "local"]);
+        named.filter(|&(space, _)| self.contains(space)).map(|(_, name)| name).collect()
+    }
+
     pub fn single(self) -> Option<u32> {
         self.0.is_power_of_two().then(|| self.0.trailing_zeros())
     }

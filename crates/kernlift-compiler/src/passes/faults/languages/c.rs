@@ -9,6 +9,9 @@ pub const UNKNOWN_FUNCTION: &str = "kernlift.unknown_function";
 /// Called in place of a function that needs a feature of the processor.
 pub const ABSENT_FEATURE: &str = "kernlift.absent_feature";
 
+/// Called, with a message, by the stub of a function that never returns.
+pub const STUB_CALLED: &str = "kernlift.stub_called";
+
 const ASSERTION: &[Says] = &[CString(3), Words(": Assertion `"), CString(0), Words("' failed.")];
 const EXIT: &[Says] = &[Words("exited with status "), Signed(0)];
 
@@ -32,6 +35,7 @@ pub const ENDINGS: &[Ending] = &[
         &[Words("called a function that needs a processor feature, which a device lacks")],
     ),
     ending("kernlift.out_of_heap", At::Call, &[Words("out of heap: no room for "), Unsigned(0), Words(" bytes")]),
+    ending(STUB_CALLED, At::Call, &[CString(0)]),
     ending(UNKNOWN_FUNCTION, At::Call, &[Words("called a pointer that is null or is no function of this type")]),
 ];
 

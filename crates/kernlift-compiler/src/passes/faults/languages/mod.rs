@@ -4,7 +4,7 @@ mod c;
 mod cpp;
 mod rust;
 
-pub use c::{ABSENT_FEATURE, UNKNOWN_FUNCTION};
+pub use c::{ABSENT_FEATURE, STUB_CALLED, UNKNOWN_FUNCTION};
 pub use cpp::{ALLOCATE_EXCEPTION, TAKES_TEXT, THROW, TYPE_INFO};
 pub use rust::ARGUMENT_BUILDERS;
 

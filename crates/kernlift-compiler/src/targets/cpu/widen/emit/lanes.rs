@@ -14,6 +14,7 @@ use crate::targets::cpu::widen::types;
 impl Emitter<'_> {
     /// Returns the vector of results, if `inst` has one.
     pub(super) fn lane_by_lane(&self, inst: Inst) -> Option<Value> {
+        self.remark_on_scalar(inst);
         let results = (!inst.ty().is_void()).then(|| self.scratch(types::wide(inst.ty(), self.lanes)));
         let read = |results: Inst| self.builder.load(results.allocated_type(), results.value()).value();
         if let Some(results) = results {

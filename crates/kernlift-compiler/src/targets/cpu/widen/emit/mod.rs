@@ -10,6 +10,7 @@ mod lanes;
 mod linear;
 mod locals;
 mod memory;
+mod remarks;
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;

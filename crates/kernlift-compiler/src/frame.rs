@@ -23,8 +23,9 @@ const LIBRARY_FOLDERS: [&str; 10] = [
 
 #[derive(Clone)]
 pub struct Frame {
-    symbol: String,
-
+    pub symbol: String,
+    /// Where the function starts.
+    start: (Option<PathBuf>, u32),
     /// `None` without debug info.
     pub file: Option<PathBuf>,
     /// 0 when unknown, like the column.
@@ -36,20 +37,28 @@ impl Frame {
     pub fn of_symbol(global: Global) -> Self {
         match global.as_function().and_then(|function| function.subprogram()) {
             Some(subprogram) => Self::at(subprogram.start()),
-            None => Self { symbol: global.name(), file: None, line: 0, column: 0 },
+            None => Self { symbol: global.name(), start: (None, 0), file: None, line: 0, column: 0 },
         }
     }
 
     fn at(location: DebugLoc) -> Self {
         let scope = location.scope();
-        let line = if location.line() == 0 { scope.start().line() } else { location.line() };
+        let start = scope.start();
+        let file_of =
+            |at: DebugLoc| at.file().map(|(folder, name)| Path::new(&folder).join(name).components().collect());
+        let line = if location.line() == 0 { start.line() } else { location.line() };
         Self {
             symbol: scope.linkage_name().unwrap_or_else(|| scope.source_name()),
-
-            file: location.file().map(|(folder, name)| Path::new(&folder).join(name).components().collect()),
+            start: (file_of(start), start.line()),
+            file: file_of(location),
             line,
             column: location.column(),
         }
+    }
+
+    /// The start of this frame's function.
+    pub fn start(&self) -> Self {
+        Self { file: self.start.0.clone(), line: self.start.1, column: 0, ..self.clone() }
     }
 
     /// The function of `inst` comes last, after those that were inlined into it.
@@ -85,8 +94,12 @@ impl Frame {
         Some(file.strip_prefix(folder).unwrap_or(file).display().to_string())
     }
 
+    pub fn name(&self, home: Option<&str>) -> String {
+        SourcePath::of(&self.symbol).seen_from(home)
+    }
+
     pub fn describe(&self, home: Option<&str>) -> String {
-        format!("`{}`{}", SourcePath::of(&self.symbol).seen_from(home), self.position())
+        format!("`{}`{}", self.name(home), self.position())
     }
 
     pub fn position(&self) -> String {
