@@ -47,7 +47,10 @@ pub fn clang() -> PathBuf {
 
 /// Assembles `ptx` for `arch`, such as `sm_90`. The error is what ptxas printed.
 pub fn ptxas(ptx: &Path, arch: &str) -> Result<(), String> {
+    // Optimising a whole library takes ptxas several times as long as checking it.
+    let is_large = ptx.metadata().is_ok_and(|file| file.len() > 100_000);
     let output = Command::new(cuda_home().join("bin/ptxas"))
+        .args(is_large.then_some("--Ofast-compile=max"))
         .args(["-arch", arch, "-o", "/dev/null"])
         .arg(ptx)
         .output()

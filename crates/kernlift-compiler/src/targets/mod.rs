@@ -2,6 +2,7 @@
 
 mod by_value;
 mod cpu;
+mod indices;
 mod nvptx;
 mod shared_addresses;
 mod shared_memory;

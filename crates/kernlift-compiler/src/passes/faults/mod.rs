@@ -70,7 +70,10 @@ pub fn run(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {
         if variadic::run(&mut drafts) {
             decode_all(module, &mut drafts)?;
         }
-        let helpers = drafts.markers().into_iter().filter(|&marker| gains_by_inlining(&drafts, marker));
+        let mut small: IndexSet<_> = drafts.markers().into_iter().map(Inst::function).collect();
+        small.retain(|function| function.insts().len() <= INLINING_SIZE);
+        let helpers = drafts.markers().into_iter().filter(|marker| small.contains(&marker.function()));
+        let helpers = helpers.filter(|&marker| gains_by_inlining(&drafts, marker));
         let helpers: IndexSet<_> = helpers.map(Inst::function).collect();
         let calls = helpers.into_iter().flat_map(Function::calls).filter(|call| call.is(Opcode::LLVMCall));
         let calls: Vec<_> = calls.collect();
@@ -125,7 +128,7 @@ fn gains_by_inlining(drafts: &Drafts, marker: Inst) -> bool {
         true => lacks_something || function.blocks().len() == 1,
         false => lacks_something && !function.attributes().has("noinline"),
     };
-    gains && !function.signature().is_variadic() && function.insts().len() <= INLINING_SIZE
+    gains && !function.signature().is_variadic()
 }
 
 fn request_inlining(call: Inst) {

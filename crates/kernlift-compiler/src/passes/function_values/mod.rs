@@ -2,7 +2,9 @@
 //! A function value becomes a small number, and a call compares it with each function that it may be.
 //! Runs after `faults`, so that formatters reached only by panics are not candidates.
 
+mod live;
 mod origins;
+mod tables;
 
 use indexmap::IndexMap;
 use kernlift_llvm::{Builder, Function, Inst, IntPredicate, Linkage, Module, Opcode, Value};
@@ -27,15 +29,18 @@ pub fn run(module: &Module) -> Result<bool> {
     let numbers = (1..).map(|number| module.context().int(64).const_int(number * STEP));
     let numbers: IndexMap<_, _> = module.functions().into_iter().filter(|&it| is_value(it)).zip(numbers).collect();
     let origins = Origins::new(module);
-    let plan = |call: Inst| {
-        let possible = origins.callees(call)?;
-        let fits = |function: &&Function| {
-            (function.signature() == call.called_signature() || takes_any_call(**function))
-                && possible.allows(**function)
+    let possible = |call: Inst| {
+        let sources = origins.of_callee(call)?;
+        let fits = |function: &Function| {
+            (function.signature() == call.called_signature() || takes_any_call(*function))
+                && origins.allow(&sources, *function)
         };
-        Some((call, numbers.keys().filter(fits).map(|function| (*function, numbers[function])).collect::<Vec<_>>()))
+        Some((call, numbers.keys().copied().filter(fits).collect()))
     };
-    let plans: Vec<_> = indirect_calls().filter_map(plan).collect();
+    let possible: IndexMap<Inst, Vec<Function>> = indirect_calls().filter_map(possible).collect();
+    let live = live::values(module, &possible);
+    let numbered = |callees: Vec<_>| callees.into_iter().filter(|it| live.contains(it)).map(|it| (it, numbers[&it]));
+    let plans: Vec<(_, Vec<_>)> = possible.into_iter().map(|(call, all)| (call, numbered(all).collect())).collect();
 
     for (&function, &number) in &numbers {
         let calls = function.calls();

@@ -1,77 +1,67 @@
 //! Where a pointer comes from, which narrows the functions that a call through it may reach.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use kernlift_llvm::{Function, Global, Inst, Layout, Linkage, Module, Opcode, Value};
 
+use super::tables::Tables;
 use crate::call_graph::is_address_taken;
 use crate::passes::constants::leaves;
 
 /// How many values are looked at for one call. This also ends the walk around a loop.
 const STEPS: u32 = 256;
 
-pub enum Callees {
-    Any,
-    Among(HashSet<Function>),
-}
-
-impl Callees {
-    pub fn allows(&self, function: Function) -> bool {
-        match self {
-            Self::Any => true,
-            Self::Among(functions) => functions.contains(&function),
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Origin {
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Origin {
     /// With the offset in it, where that is known.
     Symbol(Global, Option<i64>),
     /// An entry's argument, or something loaded through one.
     Host,
+    /// Loaded at this offset from one of Rust's vtables. rustc marks those loads as invariant.
+    Method(i64),
+    /// Loaded at this offset from an unknown pointer. An optimiser may have dropped the mark.
+    Field(i64),
     Unknown,
 }
 
 pub struct Origins {
     layout: Layout,
-    /// The functions that constants hold, by offset.
-    slots: HashMap<u64, HashSet<Function>>,
+    tables: Tables,
 }
 
 impl Origins {
     pub fn new(module: &Module) -> Self {
-        let (layout, mut slots) = (module.layout(), HashMap::<_, HashSet<_>>::new());
-        let constants = module.variables().into_iter().filter(|variable| variable.is_read_only());
-        for (offset, leaf) in constants.filter_map(Global::initializer).flat_map(|value| leaves(layout, value)) {
-            slots.entry(offset).or_default().extend(leaf.as_function());
-        }
-        Self { layout, slots }
+        Self { layout: module.layout(), tables: Tables::of(module) }
     }
 
     /// `None` if the host may have chosen the function. Its addresses mean nothing on a device.
-    pub fn callees(&self, call: Inst) -> Option<Callees> {
-        let origins = self.of(call.callee(), &mut { STEPS });
-        let function =
-            |origin: &Origin| if let Origin::Symbol(global, _) = origin { global.as_function() } else { None };
-        if origins.contains(&Origin::Host) {
-            None
-        } else if origins.contains(&Origin::Unknown) {
-            Some(self.methods(call.callee()).map_or(Callees::Any, Callees::Among))
-        } else {
-            Some(Callees::Among(origins.iter().filter_map(function).collect()))
-        }
+    pub fn of_callee(&self, call: Inst) -> Option<HashSet<Origin>> {
+        Some(HashSet::from_iter(self.of(call.callee(), &mut { STEPS }))).filter(|all| !all.contains(&Origin::Host))
     }
 
-    /// What a load from one of Rust's vtables may give. rustc marks those as invariant.
-    fn methods(&self, pointer: Value) -> Option<HashSet<Function>> {
-        let load =
-            pointer.as_inst().filter(|inst| inst.is(Opcode::LLVMLoad) && inst.metadata("invariant.load").is_some())?;
-        let offset = match load.operand(0).operation() {
-            Some(Opcode::LLVMGetElementPtr) => self.constant_offset(load.operand(0))?,
-            _ => 0,
+    pub fn allow(&self, origins: &HashSet<Origin>, function: Function) -> bool {
+        origins.iter().any(|&origin| match origin {
+            Origin::Symbol(global, _) => global == *function,
+            Origin::Method(offset) => self.tables.holds(offset, function),
+            Origin::Field(offset) => self.tables.holds(offset, function) || !self.tables.is_only_a_method(function),
+            Origin::Host | Origin::Unknown => true,
+        })
+    }
+
+    /// What `load` gives if nothing is known of the memory that it reads.
+    fn of_any_place(&self, load: Inst) -> Origin {
+        let address = load.operand(0);
+        let is_step = |value: &Value| value.operation() == Some(Opcode::LLVMGetElementPtr);
+        let offset = match address.operation() {
+            Some(Opcode::LLVMGetElementPtr) => self.constant_offset(address).filter(|_| !is_step(&address.operand(0))),
+            Some(Opcode::LLVMPHI | Opcode::LLVMSelect) if address.operands().iter().any(is_step) => None,
+            _ => Some(0),
         };
-        Some(self.slots.get(&offset.try_into().ok()?).cloned().unwrap_or_default())
+        match offset {
+            Some(offset) if load.metadata("invariant.load").is_some() => Origin::Method(offset),
+            Some(offset) => Origin::Field(offset),
+            None => Origin::Unknown,
+        }
     }
 
     fn of(&self, value: Value, steps: &mut u32) -> Vec<Origin> {
@@ -100,7 +90,8 @@ impl Origins {
             }
             Some(Opcode::LLVMLoad) => {
                 let places = of_all(&[value.operand(0)]);
-                places.into_iter().flat_map(|place| self.stored_at(place, steps)).collect()
+                let unknown = self.of_any_place(value.as_inst().expect("no constant loads"));
+                places.into_iter().flat_map(|place| self.stored_at(place, steps).unwrap_or(vec![unknown])).collect()
             }
             Some(Opcode::LLVMCall) => match value.as_inst().and_then(Inst::called_function) {
                 Some(function) if !function.is_declaration() => {
@@ -124,14 +115,15 @@ impl Origins {
         origins.chain(is_address_taken(function).then_some(Origin::Unknown)).collect()
     }
 
-    fn stored_at(&self, place: Origin, steps: &mut u32) -> Vec<Origin> {
-        let Origin::Symbol(global, offset) = place else { return vec![place] };
-        let Some(whole) = global.initializer().filter(|_| global.is_read_only()) else { return vec![Origin::Unknown] };
+    fn stored_at(&self, place: Origin, steps: &mut u32) -> Option<Vec<Origin>> {
+        let Origin::Symbol(global, offset) = place else { return (place == Origin::Host).then(|| vec![place]) };
+        let whole = global.initializer().filter(|_| global.is_read_only())?;
         let is_read = |&(at, _): &(u64, Value)| offset.is_none_or(|offset| offset == at as i64);
         // Plain numbers point nowhere.
         let is_address = |(_, leaf): &(u64, Value)| leaf.as_global().is_some() || leaf.operation().is_some();
         let read = leaves(self.layout, whole).into_iter().filter(is_read).filter(is_address);
-        read.flat_map(|(_, leaf)| self.of(leaf, steps)).collect()
+        let origins: Vec<_> = read.flat_map(|(_, leaf)| self.of(leaf, steps)).collect();
+        (!origins.contains(&Origin::Unknown)).then_some(origins)
     }
 
     fn constant_offset(&self, step: Value) -> Option<i64> {

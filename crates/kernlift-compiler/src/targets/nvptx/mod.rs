@@ -89,6 +89,7 @@ impl Platform for Nvptx {
         address_spaces::run(module);
         module.run_passes("globaldce,function(infer-address-spaces,early-cse,dce)", Some(machine))?;
         padding::run(module);
+        super::indices::shield(module);
         *module = with_line_directives_only(module)?;
         Ok(())
     }
