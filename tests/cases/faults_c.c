@@ -53,7 +53,7 @@ void kernel(uint64_t i, const uint64_t *in, uint64_t *out) {
         break;
     case 5:
         if (i < 50) break;
-        printf("%d %lu %#x [%5d] [%-4s] %03d %c %.2f %f 100%%\n", -(int)i, i << 40, (unsigned)i, (int)i, "ab", (int)i, (int)i, i / 8.0, 0.5);
+        fprintf(stderr, "%d %lu %#x [%5d] [%-4s] %03d %c %.2f %f 100%%\n", -(int)i, i << 40, (unsigned)i, (int)i, "ab", (int)i, (int)i, i / 8.0, 0.5);
         fputs("and ", stderr);
         fprintf(stderr, "%.*s\n", (int)(i / 16), "truncated");
         fflush(stdout);
@@ -68,7 +68,7 @@ void kernel(uint64_t i, const uint64_t *in, uint64_t *out) {
     case 8:
         if (i < 80) break;
         puts("bye");
-        // fault 8, item 80: bye« (exited with status 2)»
+        // fault 8, item 80: «exited with status 2»
         _Exit(2);
     case 9:
         count(&out[i], in, i);

@@ -16,6 +16,7 @@ mod names;
 mod options;
 mod passes;
 mod pipeline;
+mod printing;
 mod program;
 mod references;
 mod remarks;

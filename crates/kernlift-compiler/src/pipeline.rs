@@ -9,7 +9,7 @@ use crate::entries::{self, Chosen, Loaded, Lookup};
 use crate::input::{self, Extent, Mir};
 use crate::link::{self, Formatters, Library};
 use crate::stubs::Stubs;
-use crate::{EntryRequest, Options, Program, Result, Sources, check, passes};
+use crate::{EntryRequest, Options, Program, Result, Sources, check, passes, printing};
 
 /// The entries and all that they reach, after the passes but before the check.
 pub struct Linked {
@@ -83,7 +83,7 @@ fn link_and_simplify(
         module.run_passes("function(unreachableblockelim)", None)?;
         passes::run(module, options, sites)?;
         module.run_passes("globaldce", None)?;
-        if !library.link(module, Formatters::Load)? {
+        if !library.link(module, Formatters::Load)? && !printing::link(module)? {
             return Ok(());
         }
     }

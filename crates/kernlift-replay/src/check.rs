@@ -1,9 +1,11 @@
 //! Runs a recording on every device present.
 
+use std::io;
 use std::path::Path;
+use std::sync::mpsc;
 
 use anyhow::{Context, Result, bail, ensure};
-use kernlift::{Device, Error, Grid, Kernel, Target};
+use kernlift::{Device, Error, Grid, Kernel, Stream, Target};
 
 use crate::{Build, Fault, Launch, Recording, Shape};
 
@@ -53,6 +55,10 @@ impl Recording {
         let input = device.upload(&launch.input)?;
         let output = device.zeroed::<u64>(launch.shape.items() * self.words)?;
         let args = [(&input).into(), (&output).into()];
+        let (sender, printed) = mpsc::channel();
+        let kernel = kernel
+            .clone()
+            .printing_to(move |stream, text| sender.send((stream, text.to_vec())).map_err(io::Error::other));
         // SAFETY: the caller vouches for the kernel, and the buffers have the sizes that a case may count on.
         let result = unsafe {
             match launch.shape {
@@ -68,6 +74,7 @@ impl Recording {
             (Err(Error::Fault(fault)), Some(expected)) => expected.check(&fault)?,
             (Err(error), _) => return Err(error.into()),
         }
+        launch.check_printed(&printed.try_iter().collect::<Vec<_>>())?;
         Ok(output.to_vec()?)
     }
 
@@ -75,6 +82,21 @@ impl Recording {
         if let Some(at) = given.iter().zip(wanted).position(|(given, wanted)| given.abs_diff(*wanted) > ulps) {
             let (item, word) = (at / self.words, at % self.words);
             bail!("word {word} of item {item} is {:#x}, not {:#x}", given[at], wanted[at]);
+        }
+        Ok(())
+    }
+}
+
+impl Launch {
+    fn check_printed(&self, pieces: &[(Stream, Vec<u8>)]) -> Result<()> {
+        for (stream, wanted) in [Stream::Output, Stream::Error].into_iter().zip(&self.printed) {
+            let given = pieces.iter().filter(|piece| piece.0 == stream).flat_map(|piece| piece.1.clone());
+            let given = String::from_utf8_lossy(&given.collect::<Vec<_>>()).into_owned();
+            if given != *wanted && !(self.fault.is_some() && given.starts_with(wanted)) {
+                let same = given.lines().zip(wanted.lines()).take_while(|(given, wanted)| given == wanted).count();
+                let [given, wanted] = [&given, wanted].map(|text| text.lines().nth(same));
+                bail!("line {} on {stream:?} is\n{given:?}, not\n{wanted:?}", same + 1);
+            }
         }
         Ok(())
     }

@@ -53,6 +53,8 @@ pub struct Launch {
     pub input: Vec<u64>,
     /// With a fault, only the words that are certain to be written.
     pub output: Vec<u64>,
+    /// To standard output, and to standard error. With a fault, only how each is certain to start.
+    pub printed: [String; 2],
     pub fault: Option<Fault>,
 }
 

@@ -28,7 +28,7 @@ fn run(gpus: &str, benchmark: &str, alter: impl FnOnce(&mut Recording)) -> (Opti
     let fault = Fault { item: 1, file: "twice.c".into(), line: 2, location: None, message: "trapped".into() };
     let launch = |name: &str, input: &[u64], output: &[u64], fault| {
         let (name, input, output) = (name.into(), input.into(), output.into());
-        Launch { name, shape: Shape::Items(2), input, output, fault }
+        Launch { name, shape: Shape::Items(2), input, output, printed: Default::default(), fault }
     };
     let launches = vec![launch("bad", &[3, 0], &[6], Some(fault)), launch("good", &[3, 4], &[6, 8], None)];
     let builds = vec![Build { name: "source".into(), cpu_only: false, bundle }];

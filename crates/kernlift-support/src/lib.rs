@@ -20,6 +20,7 @@ mod half;
 mod heap;
 mod integer;
 mod math;
+mod print;
 mod string;
 
 pub use ctype::*;
@@ -28,4 +29,5 @@ pub use half::*;
 pub use heap::*;
 pub use integer::*;
 pub use math::*;
+pub use print::*;
 pub use string::*;

@@ -77,16 +77,17 @@ fn test(case: &Case) -> anyhow::Result<()> {
 fn launches(case: &Case, native: &Native) -> Vec<Launch> {
     let succeeding = case.shapes.iter().enumerate().map(|(index, &shape)| {
         let input = case.input(0);
-        let outcome = native.run(case, shape, &input);
-        assert_eq!(outcome.failed_item, None, "native code failed: {}", outcome.printed);
-        Launch { name: format!("launch {}", index + 1), shape, input, output: outcome.output, fault: None }
+        let native::Outcome { output, failed_item, printed } = native.run(case, shape, &input);
+        assert_eq!(failed_item, None, "native code failed: {}", printed[1]);
+        Launch { name: format!("launch {}", index + 1), shape, input, output, printed, fault: None }
     });
     case.faults.iter().map(|expected| failing_launch(case, native, expected)).chain(succeeding).collect()
 }
 
 fn failing_launch(case: &Case, native: &Native, expected: &ExpectedFault) -> Launch {
     let (name, shape, input) = (format!("fault {}", expected.selector), case.shapes[0], case.input(expected.selector));
-    let native::Outcome { mut output, failed_item, printed } = native.run(case, shape, &input);
+    let native::Outcome { mut output, failed_item, printed: [standard_output, printed] } =
+        native.run(case, shape, &input);
     assert_eq!(failed_item, Some(expected.item), "{name}, natively: {printed}");
     for part in expected.native_parts() {
         assert!(printed.contains(part), "{name}, natively: `{part}` is not in:\n{printed}");
@@ -96,7 +97,7 @@ fn failing_launch(case: &Case, native: &Native, expected: &ExpectedFault) -> Lau
     let location = printed.split_once("panicked at ").map(|(_, rest)| rest.split_once(":\n").unwrap().0.to_owned());
     let (item, line) = (expected.item, expected.line);
     let fault = Fault { item, file: case.name(), line, location, message: expected.message() };
-    Launch { name, shape, input, output, fault: Some(fault) }
+    Launch { name, shape, input, output, printed: [standard_output, String::new()], fault: Some(fault) }
 }
 
 fn builds(case: &Case, targets: &BTreeSet<Target>, folder: &Path) -> Vec<Build> {

@@ -24,7 +24,8 @@ pub struct Native(PathBuf);
 pub struct Outcome {
     pub output: Vec<u64>,
     pub failed_item: Option<u64>,
-    pub printed: String,
+    /// To standard output, and to standard error.
+    pub printed: [String; 2],
 }
 
 fn compiler(case: &Case) -> Command {
@@ -91,7 +92,7 @@ impl Native {
         Outcome {
             output: words[1 + input.len()..].to_vec(),
             failed_item: Some(words[0]).filter(|&item| item < shape.items() as u64),
-            printed: String::from_utf8_lossy(&[process.stdout, process.stderr].concat()).into_owned(),
+            printed: [process.stdout, process.stderr].map(|text| String::from_utf8_lossy(&text).into_owned()),
         }
     }
 }

@@ -136,6 +136,14 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
     files
 }
 
+/// Compiles Rust of kernlift's own, as the crate `name`.
+pub fn compile_rust_text(name: &str, text: &str) -> Result<Vec<u8>> {
+    let folder = temporary_folder()?;
+    let path = folder.path().join(name).with_extension("rs");
+    std::fs::write(&path, text).map_err(|error| Error::Input(format!("cannot write {}: {error}", path.display())))?;
+    rust::compile(&path, 0, &Sources::default(), &[], Mir::Optimised)
+}
+
 fn temporary_folder() -> Result<tempfile::TempDir> {
     tempfile::tempdir().map_err(|error| Error::Input(format!("cannot make a temporary folder: {error}")))
 }

@@ -13,7 +13,9 @@ const SHARED_SPACE: u32 = 3;
 
 pub fn make_portable(module: &Module) {
     for function in module.functions().into_iter().filter(|function| function.is_declaration()) {
-        if let Some(name) = portable_name(&function.name()) {
+        // CUDA's takes packed values, where C's takes a `va_list`.
+        let is_cuda_printf = function.name() == "vprintf" && module.triple().starts_with("nvptx");
+        if let Some(name) = is_cuda_printf.then(|| "kernlift.print.packed".into()).or(portable_name(&function.name())) {
             function.replace_uses_with(**module.declare(&name, function.signature()));
             function.erase();
         }

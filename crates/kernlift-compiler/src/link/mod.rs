@@ -16,7 +16,7 @@ pub use symbols::{resolve_aliases, withdraw};
 pub use unit::{Binding, Role, Symbol, SymbolKind, Unit};
 
 use crate::names;
-use crate::{Error, Result, passes, support};
+use crate::{Error, Result, passes, printing, support};
 
 pub const HOST_TRIPLE: &str = "x86_64-unknown-linux-gnu";
 const HOST_LAYOUT: &str = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
@@ -150,13 +150,7 @@ fn is_math(name: &str) -> bool {
 
 fn is_left_out(symbol: &str, formatters: Formatters) -> bool {
     let is_deferred = formatters == Formatters::Defer && passes::is_deferred(names::without_local_mark(symbol));
-    is_deferred || passes::is_cut(symbol) || is_rust_console(symbol)
-}
-
-/// Its code leads only to a `write` that could be to any file. Its name tells the check more.
-fn is_rust_console(symbol: &str) -> bool {
-    symbol.contains("3std2io5stdio")
-        && matches!(names::SourcePath::of(symbol).base_name(), "_print" | "_eprint" | "stdout" | "stderr")
+    is_deferred || passes::is_cut(symbol) || printing::is_cut(symbol)
 }
 
 /// Ends linking. A plain name gets a suffix, so that it is taken neither for an entry nor for a library's function.

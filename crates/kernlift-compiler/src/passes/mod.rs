@@ -37,7 +37,7 @@ pub use faults::{FAULT_PREFIX, STUB_CALLED, is_deferred};
 pub use host::detach as detach_from_host;
 pub use math::exact::{bind as bind_exact_math, is_known as is_exact_math};
 pub use math::name_in_c as math_name;
-pub use runtime::CONSTRUCTORS;
+pub use runtime::{CONSTRUCTORS, link as link_text};
 pub use soft_floats::{holds_unusual_float, is_left_with_unusual_float, retype as retype_soft_floats};
 pub use thread_locals::destructors::RUN_DESTRUCTORS;
 
@@ -92,7 +92,6 @@ pub fn run(module: &Module, options: &Options, sites: &mut Vec<FaultSite>) -> Re
 
 /// The passes that must see the whole program.
 pub fn finish(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {
-    faults::drop_last_words(module)?;
     thread_locals::destructors::run(module)?;
     let has_function_values = function_values::run(module)?;
     verify(module, "function_values")?;

@@ -51,7 +51,7 @@ fn pad(invoke: Inst) -> Block {
     invoke.block().successors()[1]
 }
 
-pub fn blocks_that_return(function: Function) -> HashSet<Block> {
+fn blocks_that_return(function: Function) -> HashSet<Block> {
     let mut waiting: Vec<_> = function.blocks().into_iter().filter(|it| it.terminator().is(Opcode::LLVMRet)).collect();
     let mut found = HashSet::new();
     while let Some(block) = waiting.pop() {

@@ -4,8 +4,10 @@ use kernlift_bundle::{Format, ValueKind};
 use kernlift_llvm::{Builder, Inst, Module, Opcode, TypeKind, Value};
 
 use super::draft::{Draft, Drafts, Part, Place};
-use super::languages::{ALLOCATE_EXCEPTION, At, Ending, Printer, Says, TAKES_TEXT, THROW, TYPE_INFO, is_console};
-use super::printf;
+use super::languages::{
+    ALLOCATE_EXCEPTION, At, Ending, Printer, Says, TAKES_TEXT, THROW, TYPE_INFO, is_standard_error,
+};
+use super::{printf, site};
 use crate::names;
 use crate::passes::constants::Constant;
 use crate::passes::library_call::only_calls;
@@ -60,7 +62,7 @@ fn text_given_by(module: &Module, user: Inst, allocation: Inst) -> Option<Value>
     })
 }
 
-/// Erases the calls that print to the console directly before `marker`, and returns what they print.
+/// Erases the calls that print to standard error directly before `marker`, and returns what they print.
 pub fn take_printed(marker: Inst) -> Option<Vec<Part>> {
     let (mut printed, mut lifetime_ends) = (None, Vec::new());
     let earlier: Vec<_> = std::iter::successors(marker.previous(), |inst| inst.previous()).collect();
@@ -73,27 +75,26 @@ pub fn take_printed(marker: Inst) -> Option<Vec<Part>> {
             lifetime_ends.drain(..).for_each(Inst::erase);
         } else if function.intrinsic_name().as_deref() == Some("llvm.lifetime.end") {
             lifetime_ends.push(call);
-        } else if !function.is_declaration() {
+        } else if !function.is_intrinsic() {
             break;
         }
     }
     printed
 }
 
-pub fn printer(call: Inst) -> Option<&'static Printer> {
+fn printer(call: Inst) -> Option<&'static Printer> {
     let printer = Printer::of(&call.called_function()?.name())?;
     printer
         .stream
-        .is_none_or(|at| call.args().get(at).is_some_and(|&stream| is_console_stream(stream)))
+        .is_none_or(|at| call.args().get(at).is_some_and(|&stream| is_error_stream(stream)))
         .then_some(printer)
 }
 
-fn is_console_stream(stream: Value) -> bool {
+fn is_error_stream(stream: Value) -> bool {
     match stream.as_inst() {
-        Some(load) if load.is(Opcode::LLVMLoad) => is_console(&load.operand(0).name()),
+        Some(load) if load.is(Opcode::LLVMLoad) => is_standard_error(&load.operand(0).name()),
         Some(call) => printer(call).is_some(),
-        // `fflush` takes null for all streams.
-        None => is_console(&stream.name()) || stream.is_constant() && stream.is_zero(),
+        None => is_standard_error(&stream.name()),
     }
 }
 
@@ -101,6 +102,7 @@ fn place(call: Inst, at: At) -> Place {
     let args = call.args();
     let place = match at {
         At::Call => None,
+        At::CallAlone => site::location_of(call).map(Place::Known),
         At::FileAndLine(file, line) => {
             args.get(file).zip(args.get(line)).map(|(&file, &line)| Place::FileAndLine(file, line))
         }
@@ -138,7 +140,7 @@ fn part(call: Inst, says: Says) -> Option<Part> {
         Says::Arguments(at) => Part::Arguments { template: pointer(at)?, arguments: pointer(at + 1)? },
         Says::Payload => match pointer(0).zip(integer(1)) {
             Some((start, length)) => Part::Payload { start, length },
-            None => Part::literal(super::site::UNKNOWN_PAYLOAD),
+            None => Part::literal(site::UNKNOWN_PAYLOAD),
         },
     })
 }

@@ -5,7 +5,6 @@ mod calls;
 mod decode;
 mod draft;
 mod languages;
-mod last_words;
 mod printf;
 mod record;
 mod rust_format;
@@ -22,8 +21,7 @@ use kernlift_llvm::{Function, Inst, Module, Opcode, Place};
 use crate::{Result, names};
 use draft::Drafts;
 pub use languages::{ABSENT_FEATURE, STUB_CALLED, UNKNOWN_FUNCTION};
-use languages::{ARGUMENT_BUILDERS, Ending, Printer, name_in_tables};
-pub use last_words::drop_last_words;
+use languages::{ARGUMENT_BUILDERS, Ending, name_in_tables};
 pub use record::PREFIX as FAULT_PREFIX;
 pub use site::add_literal;
 
@@ -33,6 +31,8 @@ const SIMPLIFY: &str = "sroa,sccp,instsimplify,simplifycfg,sroa,early-cse,simpli
 /// How many levels of helpers are inlined to learn a message or a line, and how many instructions each may have.
 const INLINING_DEPTH: usize = 8;
 const INLINING_SIZE: usize = 300;
+/// A helper that also returns, such as one that allocates, may be all over a program. Its copies may have this many.
+const INLINING_GROWTH: usize = 1500;
 
 /// Parting one merged fault can uncover more, so there is a limit.
 const UNMERGINGS: usize = 256;
@@ -42,9 +42,9 @@ pub fn is_cut(symbol: &str) -> bool {
     names::is_rust(symbol) && Ending::of(symbol).is_some()
 }
 
-/// Whether this formats or prints. Faults usually are its only users, so it is worth linking only if it outlasts them.
+/// Whether this formats. Faults usually are its only users, so it is worth linking only if it outlasts them.
 pub fn is_deferred(symbol: &str) -> bool {
-    names::is_rust(symbol) && (rust_formatter::is_told_by_name(symbol) || Printer::of(symbol).is_some())
+    names::is_rust(symbol) && rust_formatter::is_told_by_name(symbol)
 }
 
 /// Whether a call of `function` becomes a fault, whatever arguments it is given.
@@ -71,7 +71,10 @@ pub fn run(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {
             decode_all(module, &mut drafts)?;
         }
         let mut small: IndexSet<_> = drafts.markers().into_iter().map(Inst::function).collect();
-        small.retain(|function| function.insts().len() <= INLINING_SIZE);
+        small.retain(|function| {
+            let size = function.insts().len();
+            size <= INLINING_SIZE && (!function.returns() || size * function.calls().len() <= INLINING_GROWTH)
+        });
         let helpers = drafts.markers().into_iter().filter(|marker| small.contains(&marker.function()));
         let helpers = helpers.filter(|&marker| gains_by_inlining(&drafts, marker));
         let helpers: IndexSet<_> = helpers.map(Inst::function).collect();

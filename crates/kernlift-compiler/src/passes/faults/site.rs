@@ -52,7 +52,7 @@ fn users_line(inst: Inst) -> Option<DebugLoc> {
         .find(|location| location.line() != 0 && location.file().is_some_and(is_users))
 }
 
-fn location_of(inst: Inst) -> Option<Location> {
+pub fn location_of(inst: Inst) -> Option<Location> {
     let location = users_line(inst).or(inst.location())?;
     Some(Location::Fixed { file: location.file()?.1, line: location.line(), column: location.column() })
 }

@@ -36,25 +36,20 @@ pub const ENDINGS: &[Ending] = &[
     ),
     ending("kernlift.out_of_heap", At::Call, &[Words("out of heap: no room for "), Unsigned(0), Words(" bytes")]),
     ending(STUB_CALLED, At::Call, &[CString(0)]),
-    ending(UNKNOWN_FUNCTION, At::Call, &[Words("called a pointer that is null or is no function of this type")]),
+    ending(UNKNOWN_FUNCTION, At::CallAlone, &[Words("called a pointer that is null or is no function of this type")]),
 ];
 
-pub const CONSOLE: &[&str] = &["stdout", "stderr"];
+pub const STANDARD_ERROR: &[&str] = &["stderr"];
 
 pub const PRINTERS: &[Printer] = &[
-    printer("printf", None, &[Printf(0)]),
-    printer("__printf_chk", None, &[Printf(1)]),
     printer("fprintf", Some(0), &[Printf(1)]),
     printer("__fprintf_chk", Some(0), &[Printf(2)]),
-    printer("vprintf", None, &[Vprintf(0)]),
     printer("vfprintf", Some(0), &[Vprintf(1)]),
     printer("__vfprintf_chk", Some(0), &[Vprintf(2)]),
     printer("perror", None, &[CString(0), Words("\n")]),
-    printer("puts", None, &[CString(0), Words("\n")]),
     printer("fputs", Some(1), &[CString(0)]),
     printer("fwrite", Some(3), &[Elements(0)]),
-    printer("putchar", None, &[Byte(0)]),
     printer("putc", Some(1), &[Byte(0)]),
     printer("fputc", Some(1), &[Byte(0)]),
-    printer("fflush", Some(0), &[]),
+    printer("fflush", None, &[]),
 ];

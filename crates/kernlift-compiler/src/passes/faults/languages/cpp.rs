@@ -57,7 +57,7 @@ pub const ENDINGS: &[Ending] = &[
     throws!("_ZSt24__throw_out_of_range_fmtPKcz", "std::out_of_range", Printf(0)),
 ];
 
-pub const CONSOLE: &[&str] = &["_ZSt4cout", "_ZSt4cerr", "_ZSt4clog"];
+pub const STANDARD_ERROR: &[&str] = &["_ZSt4cerr", "_ZSt4clog"];
 
 /// `operator<<`, which returns its stream.
 pub const PRINTERS: &[Printer] = &[

@@ -37,6 +37,8 @@ pub enum Says {
 pub enum At {
     /// The call, as debug info has it.
     Call,
+    /// Likewise, but it is not worth inlining a library's function to get a line of the user's.
+    CallAlone,
     FileAndLine(usize, usize),
     /// The `&Location` that `#[track_caller]` passes last.
     TrackedCaller,
@@ -49,7 +51,7 @@ pub struct Ending {
     pub says: &'static [Says],
 }
 
-/// A function that prints.
+/// A function that can print to standard error.
 pub struct Printer {
     pub name: &'static str,
     /// The position of the stream, if it takes one.
@@ -79,8 +81,8 @@ impl Printer {
     }
 }
 
-pub fn is_console(symbol: &str) -> bool {
-    c::CONSOLE.contains(&symbol) || cpp::CONSOLE.contains(&symbol)
+pub fn is_standard_error(symbol: &str) -> bool {
+    c::STANDARD_ERROR.contains(&symbol) || cpp::STANDARD_ERROR.contains(&symbol)
 }
 
 /// A path for Rust, without generic arguments; else the symbol.

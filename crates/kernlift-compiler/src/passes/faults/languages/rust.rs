@@ -31,10 +31,7 @@ pub const ENDINGS: &[Ending] = &[
     ending("std::process::exit", At::Call, &[Words("exited with status "), Signed(0)]),
 ];
 
-pub const PRINTERS: &[Printer] = &[
-    printer("std::io::stdio::_print", None, &[Arguments(0)]),
-    printer("std::io::stdio::_eprint", None, &[Arguments(0)]),
-];
+pub const PRINTERS: &[Printer] = &[printer("std::io::stdio::_eprint", None, &[Arguments(0)])];
 
 /// How the paths start of the functions that `format_args!` calls. Debug builds do not inline them.
 pub const ARGUMENT_BUILDERS: [&str; 3] =
