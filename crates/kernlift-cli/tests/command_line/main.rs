@@ -5,6 +5,7 @@ mod building;
 #[path = "../../../kernlift/tests/runtime/fixture.rs"]
 mod fixture;
 mod gpu_code;
+mod heap;
 mod outputs;
 mod passes;
 mod readme;

@@ -112,6 +112,7 @@ pub fn finish(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {
 /// The passes that only code which passed the check can take.
 pub fn lower(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {
     module.run_passes("globaldce", None)?;
+    faults::find_users_lines(module, sites);
     stack_checks::run(module, sites);
     once::abandon_on_faults(module)?;
     host::forbid_library_calls(module);

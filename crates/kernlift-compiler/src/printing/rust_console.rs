@@ -12,6 +12,7 @@ unsafe extern "C" {
 struct Stream(usize);
 
 impl Stream {
+    #[inline(never)]
     fn put(&self, text: &[u8]) -> usize {
         // SAFETY: it only reads the text.
         unsafe { print_text(std::ptr::without_provenance(self.0), text.as_ptr(), text.len()) };

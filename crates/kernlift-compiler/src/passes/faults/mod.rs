@@ -11,6 +11,7 @@ mod rust_format;
 mod rust_formatter;
 mod site;
 mod unmerge;
+mod users_line;
 mod variadic;
 mod visible_stores;
 
@@ -24,6 +25,7 @@ pub use languages::{ABSENT_FEATURE, STUB_CALLED, UNKNOWN_FUNCTION};
 use languages::{ARGUMENT_BUILDERS, Ending, name_in_tables};
 pub use record::PREFIX as FAULT_PREFIX;
 pub use site::add_literal;
+pub use users_line::find_users_lines;
 
 /// Forwards stores to loads and folds branches, twice, since each makes room for the other.
 const SIMPLIFY: &str = "sroa,sccp,instsimplify,simplifycfg,sroa,early-cse,simplifycfg,instsimplify";

@@ -12,6 +12,8 @@ pub const ABSENT_FEATURE: &str = "kernlift.absent_feature";
 /// Called, with a message, by the stub of a function that never returns.
 pub const STUB_CALLED: &str = "kernlift.stub_called";
 
+pub const OUT_OF_HEAP: &str = "out of heap: no room for ";
+
 const ASSERTION: &[Says] = &[CString(3), Words(": Assertion `"), CString(0), Words("' failed.")];
 const EXIT: &[Says] = &[Words("exited with status "), Signed(0)];
 
@@ -34,7 +36,7 @@ pub const ENDINGS: &[Ending] = &[
         At::Call,
         &[Words("called a function that needs a processor feature, which a device lacks")],
     ),
-    ending("kernlift.out_of_heap", At::Call, &[Words("out of heap: no room for "), Unsigned(0), Words(" bytes")]),
+    ending("kernlift.out_of_heap", At::Call, &[Words(OUT_OF_HEAP), Unsigned(0), Words(" bytes")]),
     ending(STUB_CALLED, At::Call, &[CString(0)]),
     ending(UNKNOWN_FUNCTION, At::CallAlone, &[Words("called a pointer that is null or is no function of this type")]),
 ];
