@@ -78,6 +78,7 @@ impl Frame {
     pub fn is_own(&self) -> bool {
         match &self.file {
             Some(file) => !LIBRARY_FOLDERS.iter().any(|folder| file.to_string_lossy().contains(folder)),
+            None if self.symbol.starts_with("kernlift.") => self.symbol.starts_with("kernlift.entry."),
             // rustc makes up `__rust_try`.
             None => !SourcePath::of(&self.symbol).is_standard() && !self.symbol.starts_with("__rust_"),
         }

@@ -83,6 +83,11 @@ impl Function {
         self.set_personality(None);
     }
 
+    /// Leaves it with no garbage collector.
+    pub fn remove_collector(self) {
+        llvm!(LLVMSetGC(self.raw(), std::ptr::null()));
+    }
+
     /// Moves the body and its debug info to `other`, whose first parameters stand for this function's.
     pub fn move_body_to(self, other: Function) {
         for block in self.blocks() {

@@ -12,7 +12,7 @@ pub struct Diagnostic {
     pub(super) frame: Frame,
     pub(super) label: String,
     pub(super) notes: Vec<String>,
-    pub(super) help: String,
+    pub(super) helps: Vec<String>,
 }
 
 impl Diagnostic {
@@ -21,7 +21,7 @@ impl Diagnostic {
     }
 
     pub fn at(frame: Frame, title: String, help: &str) -> Self {
-        Self { title, frame, label: String::new(), notes: Vec::new(), help: help.into() }
+        Self { title, frame, label: String::new(), notes: Vec::new(), helps: vec![help.into()] }
     }
 
     pub fn render(&self) -> String {
@@ -42,8 +42,9 @@ impl Diagnostic {
             group = group.elements(self.frame.shown_file().map(|file| Origin::path(file).line(line)));
             group = group.elements((!self.label.is_empty()).then(|| note(&self.label)));
         }
-        Renderer::plain()
-            .render(&[group.elements(self.notes.iter().map(note)).element(Level::HELP.message(&self.help))])
+        Renderer::plain().render(&[group
+            .elements(self.notes.iter().map(note))
+            .elements(self.helps.iter().map(|help| Level::HELP.message(help)))])
     }
 }
 

@@ -1,9 +1,10 @@
 //! Traces each problem back to the user's own code, and keeps those that are worth telling.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use kernlift_llvm::{Global, Inst};
 
+use super::foreign;
 use super::problem::{Kind, Problem};
 use super::reach::Reach;
 use super::rules::Rules;
@@ -15,6 +16,8 @@ use crate::passes::RUN_DESTRUCTORS;
 pub struct Finding {
     pub site: Inst,
     pub problem: Problem,
+    /// Further lines of the same function that have the same cause.
+    pub also: BTreeSet<u32>,
     /// Whether it lies in a library that the user's line calls.
     is_remote: bool,
     /// Whether it only disposes of what another line made.
@@ -22,10 +25,17 @@ pub struct Finding {
 }
 
 impl Finding {
-    fn new(site: Inst, problem: Problem, callee: Option<Global>, is_in_drop: bool) -> Self {
+    fn new(site: Inst, mut problem: Problem, callee: Option<Global>, is_in_drop: bool) -> Self {
         let is_in_callee = callee.is_some_and(|callee| !callee.is_declaration() && !callee.is_variable());
         let is_remote = is_in_callee || !Frame::stack(site)[0].is_own();
-        Self { site, is_remote, is_clean_up: is_in_drop || problem.kind == Kind::Frees, problem }
+        let inlined = Frame::stack(site).into_iter().take_while(|frame| !frame.is_own()).last();
+        if let Some(called) = inlined.map(|frame| frame.symbol).or(callee.map(|callee| callee.name()))
+            && let Some(kind) = foreign::intent(&called).filter(|&kind| kind != problem.kind)
+        {
+            problem = kind.about(SourcePath::of(&called).seen_from(None));
+        }
+        let is_clean_up = is_in_drop || problem.kind == Kind::Closes;
+        Self { site, is_remote, is_clean_up, problem, also: BTreeSet::new() }
     }
 }
 
@@ -41,11 +51,30 @@ pub fn most_telling(reach: &Reach, rules: &Rules) -> Vec<Finding> {
         let line = Frame::of_site(*site).place();
         let best = *best_of_line.entry(line.clone()).or_insert(*kind);
         let is_side_effect = *kind != best && (*is_remote || kind.is_incidental());
-        // One `try` spreads over many lines.
-        let extent = if *kind == Kind::Catches { (site.function().name(), 0) } else { line };
-        !is_side_effect && told.insert((extent, *kind, kind.is_told_for_each_subject().then(|| subject.clone())))
+        !is_side_effect && told.insert((line, *kind, kind.is_told_for_each_subject().then(|| subject.clone())))
     });
-    findings
+    one_for_each_cause(findings)
+}
+
+/// A function that opens a file goes on to read it and to close it. That is one cause, told at its first line.
+fn one_for_each_cause(mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings.sort_by_key(|finding| finding.problem.kind);
+    let mut causes: Vec<(Frame, Finding)> = Vec::new();
+    for finding in findings {
+        let (frame, Problem { kind, subject }) = (Frame::of_site(finding.site), &finding.problem);
+        let is_its_cause = |(other, cause): &&mut (Frame, Finding)| {
+            let is_same = *kind == cause.problem.kind
+                && kind.is_told_once_for_a_function()
+                && (!kind.is_told_for_each_subject() || *subject == cause.problem.subject);
+            other.start().place() == frame.start().place() && (is_same || kind.follows_from(cause.problem.kind))
+        };
+        match causes.iter_mut().find(is_its_cause) {
+            Some((other, cause)) => cause.also.extend(Some(frame.line).filter(|&line| line != other.line)),
+            None => causes.push((frame, finding)),
+        }
+    }
+    causes.sort_by_cached_key(|(frame, finding)| (frame.place(), finding.problem.kind));
+    causes.into_iter().map(|(_, finding)| finding).collect()
 }
 
 fn all(reach: &Reach, rules: &Rules) -> Vec<Finding> {

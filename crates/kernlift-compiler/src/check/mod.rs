@@ -3,6 +3,7 @@
 mod diagnostic;
 mod findings;
 mod foreign;
+mod forms;
 mod intrinsics;
 mod problem;
 mod reach;
@@ -13,6 +14,7 @@ use std::collections::HashSet;
 use kernlift_llvm::Module;
 
 pub use diagnostic::Diagnostic;
+pub use forms::is_special_address;
 pub use problem::HOW_TO_GET_BITCODE;
 
 use crate::entries::Loaded;
@@ -20,6 +22,7 @@ use crate::frame::Frame;
 use crate::link::Library;
 use crate::{Error, Result};
 use findings::Finding;
+use problem::{Kind, Problem};
 use reach::Reach;
 use rules::Rules;
 
@@ -46,11 +49,37 @@ fn describe(entry: &Loaded, reach: &Reach, finding: &Finding) -> Diagnostic {
     let mut steps: Vec<_> = chain.iter().map(|frame| format!("from {}", frame.describe(home))).collect();
     steps.push(format!("from entry `{name}`{}", outermost.position()));
     let (reason, label, help) = finding.problem.words();
+    let mut notes = vec![format!("called {}", steps.join(", "))];
+    if !finding.also.is_empty() {
+        let lines: Vec<_> = finding.also.iter().map(u32::to_string).collect();
+        notes.push(format!("also at line{} {}", if lines.len() > 1 { "s" } else { "" }, lines.join(", ")));
+    }
+    let stub = worth_stubbing(finding, &chain, home)
+        .map(|name| format!("or, if a device can do without it, pass `--stub {}`", quoted_for_a_shell(&name)));
     Diagnostic {
         title: format!("`{name}` cannot run on a device: {reason}"),
         frame: Frame::of_site(finding.site),
         label,
-        notes: vec![format!("called {}", steps.join(", "))],
-        help: help.to_owned(),
+        notes,
+        helps: [help.to_owned()].into_iter().chain(stub).collect(),
     }
+}
+
+/// A missing function itself, or else the user's function that holds the problem. `chain` lacks the entry.
+fn worth_stubbing(finding: &Finding, chain: &[Frame], home: Option<&str>) -> Option<String> {
+    let Problem { kind, subject } = Some(&finding.problem).filter(|problem| problem.kind.may_be_stubbed())?;
+    let is_called_here = finding.site.called_function().is_some_and(|callee| callee.is_declaration())
+        && Frame::stack(finding.site)[0].is_own();
+    let holder = chain.first().map(|frame| frame.name(home)).filter(|name| !name.contains(['{', '$']));
+    match kind {
+        Kind::MissingFunction => Some(subject.clone()),
+        _ => holder
+            .or_else(|| (is_called_here && *kind == Kind::Clock && finding.also.is_empty()).then(|| subject.clone())),
+    }
+    .filter(|name| !name.starts_with("llvm.") && !name.starts_with("__cxx_"))
+}
+
+fn quoted_for_a_shell(name: &str) -> String {
+    let is_plain = name.chars().all(|character| character.is_alphanumeric() || "_:".contains(character));
+    if is_plain { name.into() } else { format!("'{}'", name.replace('\'', r"'\''")) }
 }

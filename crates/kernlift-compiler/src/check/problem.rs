@@ -14,13 +14,21 @@ pub enum Kind {
     Network,
     Threads,
     Random,
+    Stdin,
     OpensFile,
+    FileSystem,
     Prints,
     InputOutput,
     Clock,
     Environment,
+    Signals,
+    LoadsLibrary,
+    Backtrace,
+    MapsMemory,
+    Sanitizer,
     Catches,
     Waits,
+    FloatEnvironment,
     ThreadState,
     MachineCode,
     Assembly,
@@ -30,7 +38,7 @@ pub enum Kind {
     Constructed,
     Jumps,
     TypeInformation,
-    Heap,
+    HostLibrary,
     MissingFunction,
     MissingVariable,
     WrongSignature,
@@ -39,10 +47,11 @@ pub enum Kind {
     Variadic,
     UnusualFloat,
     WideAtomic,
-    AddressDistance,
+    UnusualType,
+    AddressArithmetic,
     IndirectSymbol,
     Operation,
-    Frees,
+    Closes,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -62,6 +71,42 @@ impl Kind {
         self >= Self::TypeInformation && !self.is_told_for_each_subject()
     }
 
+    /// Whether the lines of one function that have this problem are one cause, as opening and reading a file are.
+    pub fn is_told_once_for_a_function(self) -> bool {
+        self <= Self::ThreadState
+            || matches!(
+                self,
+                Self::Jumps
+                    | Self::ComputedGoto
+                    | Self::UnusualType
+                    | Self::HostLibrary
+                    | Self::MissingFunction
+                    | Self::MissingVariable
+            )
+    }
+
+    /// Whether this goes away with `cause`, if one function has both.
+    pub fn follows_from(self, cause: Self) -> bool {
+        use Kind::*;
+        match self {
+            InputOutput => matches!(cause, Process | Network | Stdin | OpensFile),
+            FileSystem | Prints => cause == OpensFile,
+            Waits => cause == Threads,
+            IndirectCall => cause == LoadsLibrary,
+            ThreadState | HostLibrary => cause < Catches,
+            _ => false,
+        }
+    }
+
+    /// Whether code with this problem is often only there to observe, so that a device can do without it.
+    pub fn may_be_stubbed(self) -> bool {
+        use Kind::*;
+        matches!(
+            self,
+            Network | OpensFile | Prints | InputOutput | Clock | Environment | Signals | Backtrace | MissingFunction
+        )
+    }
+
     pub fn is_told_for_each_subject(self) -> bool {
         matches!(self, Self::MissingFunction | Self::MissingVariable | Self::Assembly)
     }
@@ -74,14 +119,29 @@ impl Problem {
         let (reason, help) = match self.kind {
             Process => ("it deals with processes", "do this on the host, before or after the launch"),
             Network => ("it uses the network", "transfer the data on the host and pass it as a buffer"),
-            Threads => ("it starts a thread", "items already run in parallel; call the function directly"),
+            Threads => ("it uses threads", "items already run in parallel; call the function directly"),
             Random => (
                 "it asks the host for random numbers",
                 "pass a seed, and derive each item's numbers from the seed and its index",
             ),
             OpensFile => ("it opens a file", "read the file on the host and pass its contents as a buffer"),
+            Stdin => ("it reads standard input", "read the input on the host and pass it as a buffer"),
+            FileSystem => ("it uses the file system", "look at the files on the host, and pass what was found"),
+            Signals => ("it uses signals", "handle signals on the host; to end an item, return or call `abort`"),
+            LoadsLibrary => {
+                ("it loads a library at run time", "pass the library's source, and call the function by name")
+            }
+            Backtrace => ("it takes a backtrace", "leave it out; a fault reports its source line and its item"),
+            MapsMemory => ("it maps memory", "allocate from the heap, or pass a buffer"),
+            Sanitizer => ("it was compiled with a sanitizer", "pass the source, or bitcode that was built without it"),
+            FloatEnvironment => (
+                "it uses the rounding mode or the floating-point flags",
+                "a device always rounds to nearest; test results with `isnan` and `isinf`",
+            ),
             Prints => ("it prints", "write the values to a buffer and print them on the host"),
-            InputOutput => ("it reads or writes a file", "do the input and output on the host, and pass buffers"),
+            InputOutput | Closes => {
+                ("it reads or writes a file", "do the input and output on the host, and pass buffers")
+            }
             Clock => ("it uses the clock", "read the time on the host and pass it as an argument"),
             Environment => ("it reads the environment", "read the setting on the host and pass it as an argument"),
             Waits => ("it calls the operating system, as a lock does", "use atomics, or give each item its own data"),
@@ -108,7 +168,10 @@ impl Problem {
                 ("it catches an exception or a panic", "return an error value; on a device a throw ends the item")
             }
             TypeInformation => ("it uses C++'s run-time type information", "use a tag field, or templates"),
-            Heap | Frees => ("it uses the heap", "use an array of fixed size, or pass a scratch buffer"),
+            HostLibrary => (
+                "it needs a part of the C++ library that exists only as machine code",
+                "do this on the host, or use a part that the headers define, such as the containers and algorithms",
+            ),
             MissingFunction => ("it calls a function that no input defines", HOW_TO_DEFINE),
             MissingVariable => ("it uses a variable that no input defines", HOW_TO_DEFINE),
             ThreadState => (
@@ -127,15 +190,21 @@ impl Problem {
             Variadic => ("it uses a variable number of arguments", "pass an array and its length"),
             UnusualFloat => ("it needs an operation that only `float` and `double` have", "use `float` or `double`"),
             WideAtomic => ("it uses an atomic that is too wide or misaligned", "use aligned atomics of up to 64 bits"),
-            AddressDistance => {
-                ("it uses a table of distances between addresses", "pass the source, or bitcode that was not optimised")
-            }
+            AddressArithmetic => (
+                "it uses a table of distances between addresses, or of parts of them",
+                "store whole pointers; if an optimiser made the table, pass the source",
+            ),
+            UnusualType => (
+                "it uses a type that devices lack",
+                "use plain pointers, arrays, and vectors of a fixed length of up to 1024",
+            ),
             IndirectSymbol => ("it uses a symbol that the host's loader resolves", "name the definition itself"),
             Operation => ("it uses an operation that devices lack", "write this part with plain arithmetic"),
         };
         let label = match self.kind {
             _ if self.subject.is_empty() => String::new(),
             Assembly => format!("holds `{}`", quoted_assembly(&self.subject)),
+            UnusualType => format!("uses `{}`", self.subject),
             MachineCode | WrongSignature => self.subject.clone(),
             _ => format!("reaches `{}`", self.subject),
         };

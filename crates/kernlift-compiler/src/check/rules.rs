@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use kernlift_llvm::{Function, Global, Inst, Layout, Opcode, Value};
+use kernlift_llvm::{Function, Global, Inst, Layout, Opcode, TypeKind};
 
 use super::problem::{Kind, Problem};
-use super::{foreign, intrinsics};
+use super::{foreign, forms, intrinsics};
 use crate::builtins::{Builtin, SHARED_SECTION};
 use crate::link::Library;
-use crate::names::SourcePath;
+use crate::names::{self, SourcePath};
 use crate::{passes, support};
 
 pub struct Rules<'a> {
@@ -30,13 +30,13 @@ impl Rules<'_> {
             None if !global.is_variable() => Kind::IndirectSymbol,
             None if global.section() == SHARED_SECTION => self.shared_variable(global)?,
             None if self.constructed.contains(&global.name()) => Kind::Constructed,
-            None => holds_a_distance(global.initializer()?).then_some(Kind::AddressDistance)?,
+            None => return forms::of_variable(global),
         };
         Some(kind.about(shown(global)))
     }
 
     pub fn of_inst(&self, inst: Inst) -> Option<Problem> {
-        let rules = [assembly, indirect_call, wrong_signature, unusual_instruction, unusual_float];
+        let rules = [assembly, indirect_call, wrong_signature, unusual_instruction, forms::of_inst, unusual_float];
         rules.into_iter().find_map(|rule| rule(inst)).or_else(|| self.wide_atomic(inst))
     }
 
@@ -63,6 +63,7 @@ impl Rules<'_> {
         let kind = foreign::purpose(&symbol).unwrap_or(match global.as_function() {
             _ if self.library.is_chosen_by_loader(&symbol) => Kind::IndirectSymbol,
             Some(function) if passes::holds_unusual_float(function.signature()) => Kind::UnusualFloat,
+            _ if SourcePath::of(&symbol).is_standard() && !names::is_rust(&symbol) => Kind::HostLibrary,
             Some(_) => Kind::MissingFunction,
             None => Kind::MissingVariable,
         });
@@ -78,11 +79,12 @@ impl Rules<'_> {
             _ => inst.operand(1),
         };
         let size = self.layout.size(value.ty());
-        (size > 8 || size > inst.align().into()).then(|| Kind::WideAtomic.about(""))
+        let is_vector_access = matches!(value.ty().kind(), TypeKind::Vector(..)) && !inst.is(Opcode::LLVMAtomicRMW);
+        (size > 8 || size > inst.align().into() || is_vector_access).then(|| Kind::WideAtomic.about(""))
     }
 }
 
-fn shown(global: Global) -> String {
+pub fn shown(global: Global) -> String {
     SourcePath::of(&global.name()).seen_from(None)
 }
 
@@ -90,6 +92,8 @@ fn intrinsic(function: Function) -> Option<Kind> {
     let name = function.intrinsic_name()?;
     Some(match name.split('.').nth(1)? {
         _ if intrinsics::is_portable(&name) => return None,
+        _ if name.starts_with("llvm.x86.rdtsc") => Kind::Clock,
+        _ if name.starts_with("llvm.x86.rdrand") || name.starts_with("llvm.x86.rdseed") => Kind::Random,
         "x86" | "nvvm" | "amdgcn" | "aarch64" => Kind::ProcessorInstruction,
         "threadlocal" => return None,
         "va_start" => Kind::Variadic,
@@ -98,12 +102,6 @@ fn intrinsic(function: Function) -> Option<Kind> {
         _ if passes::holds_unusual_float(function.signature()) => Kind::UnusualFloat,
         _ => Kind::Operation,
     })
-}
-
-/// PTX cannot spell the difference of two addresses.
-fn holds_a_distance(constant: Value) -> bool {
-    constant.as_global().is_none()
-        && (constant.operation() == Some(Opcode::LLVMSub) || constant.operands().into_iter().any(holds_a_distance))
 }
 
 fn assembly(inst: Inst) -> Option<Problem> {

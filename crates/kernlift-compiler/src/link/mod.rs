@@ -150,7 +150,14 @@ fn is_math(name: &str) -> bool {
 
 fn is_left_out(symbol: &str, formatters: Formatters) -> bool {
     let is_deferred = formatters == Formatters::Defer && passes::is_deferred(names::without_local_mark(symbol));
-    is_deferred || passes::is_cut(symbol) || printing::is_cut(symbol)
+    is_deferred || is_rust_backtrace(symbol) || passes::is_cut(symbol) || printing::is_cut(symbol)
+}
+
+/// Its code reads the program's own debug info, which takes minutes to link only to be refused.
+fn is_rust_backtrace(symbol: &str) -> bool {
+    symbol.contains("3std9backtrace")
+        && matches!(&names::SourcePath::of(symbol).segments[..], [root, _, ty, name]
+            if root == "std" && ty == "Backtrace" && ["create", "fmt"].contains(&name.as_str()))
 }
 
 /// Ends linking. A plain name gets a suffix, so that it is taken neither for an entry nor for a library's function.

@@ -36,6 +36,7 @@ pub fn run(module: &Module) {
             function.attributes().remove(Place::Function, &["optnone", "noinline"]);
         }
         function.set_calling_convention(C_CONVENTION);
+        function.remove_collector();
     }
     for call in instructions(module).into_iter().filter(|inst| inst.is_call()) {
         clean(call.attributes());

@@ -1,7 +1,7 @@
 //! Drops what profilers, tracers and coverage tools have added to bitcode. Instrumentation that is still only an
 //! attribute, such as a stack protector, goes in `host`.
 
-use kernlift_llvm::{Inst, Module, Opcode, Value};
+use kernlift_llvm::{Builder, Inst, Module, Opcode, Value};
 
 use crate::call_graph::instructions;
 use crate::explain::StubAction;
@@ -31,6 +31,7 @@ const ANNOTATIONS: [&str; 2] = ["llvm.annotation.", "llvm.ptr.annotation."];
 const COUNTERS: [&str; 5] = ["__profc_", "__profbm_", "__llvm_gcov_ctr", "__sancov_gen_", "__sancov_lowest_stack"];
 
 pub fn run(module: &Module) {
+    instructions(module).into_iter().filter(|inst| inst.is(Opcode::LLVMCall)).for_each(drop_bundles);
     for function in module.functions() {
         let name = function.name();
         let is_hook = HOOKS.iter().any(|start| name.starts_with(start)) || PROFILERS.contains(&name.as_str());
@@ -53,6 +54,16 @@ pub fn run(module: &Module) {
             remarks::stubbed(update, counter.trim_end_matches('_'), StubAction::Dropped);
             erase_with_inputs(update);
         }
+    }
+}
+
+/// Operand bundles speak to the host's runtime, as `kcfi` and `deopt` do. Those of intrinsics speak to LLVM.
+fn drop_bundles(call: Inst) {
+    let args = call.args();
+    if call.operands().len() > args.len() + 1 && !call.called_function().is_some_and(|callee| callee.is_intrinsic()) {
+        let plain = Builder::before(call).call_value(call.called_signature(), call.callee(), &args);
+        plain.attributes().copy_from(call.attributes(), args.len());
+        call.replace_with(*plain);
     }
 }
 

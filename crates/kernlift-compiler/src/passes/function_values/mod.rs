@@ -54,11 +54,12 @@ pub fn run(module: &Module) -> Result<bool> {
     Ok(true)
 }
 
-/// An undefined weak symbol may be null, and a personality is only named by functions.
+/// An undefined weak symbol may be null, and a personality is only named by functions. A special address, which
+/// the check refuses, cannot hold a number.
 fn is_value(function: Function) -> bool {
     is_address_taken(function)
         && function.linkage() != Linkage::LLVMExternalWeakLinkage
-        && function.users().iter().all(|user| user.as_function().is_none())
+        && function.users().iter().all(|&user| user.as_function().is_none() && !crate::check::is_special_address(user))
 }
 
 fn dispatch(module: &Module, call: Inst, callees: &[(Function, Value)]) {
