@@ -21,6 +21,11 @@ fn refusals() {
     run_all("refusals");
 }
 
+#[test]
+fn explanations() {
+    run_all("explain");
+}
+
 fn run_all(kind: &str) {
     kernlift_test_tools::clang();
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/transcripts").join(kind);

@@ -38,3 +38,9 @@ for entry in json.JSONDecoder().raw_decode(text, text.index("[", text.index("\"e
     for param in entry["params"]:
         print(" ", param["name"], json.dumps(param["kind"]))'
 }
+
+# Shortens each refusal to its place, its entry, its reason and its further lines.
+causes() {
+    awk '/^error: / { sub(/^error: /, ""); sub(/ cannot run on a device/, ""); reason = $0 }
+        /^ *--> / { print $2, reason } /= also at / { sub(/^ */, "  "); print } /^the /'
+}
