@@ -66,15 +66,23 @@ fn one_for_each_cause(mut findings: Vec<Finding>) -> Vec<Finding> {
             let is_same = *kind == cause.problem.kind
                 && kind.is_told_once_for_a_function()
                 && (!kind.is_told_for_each_subject() || *subject == cause.problem.subject);
-            other.start().place() == frame.start().place() && (is_same || kind.follows_from(cause.problem.kind))
+            is_same_function(other, &frame) && (is_same || kind.follows_from(cause.problem.kind))
         };
         match causes.iter_mut().find(is_its_cause) {
+            // The other lines of a `try` are only its clean-up.
+            Some(_) if *kind == Kind::Catches => {}
             Some((other, cause)) => cause.also.extend(Some(frame.line).filter(|&line| line != other.line)),
             None => causes.push((frame, finding)),
         }
     }
     causes.sort_by_cached_key(|(frame, finding)| (frame.place(), finding.problem.kind));
     causes.into_iter().map(|(_, finding)| finding).collect()
+}
+
+/// A closure is part of the function that holds it.
+fn is_same_function(one: &Frame, other: &Frame) -> bool {
+    let holder = |frame: &Frame| frame.name(None).split("::{").next().map(String::from);
+    one.file == other.file && holder(one) == holder(other)
 }
 
 fn all(reach: &Reach, rules: &Rules) -> Vec<Finding> {
