@@ -34,7 +34,10 @@ pub fn run(module: &Module, entries: &[Loaded], library: &Library, constructed: 
         let rules = Rules { library, constructed, layout: module.layout(), is_map: entry.is_map };
         let reach = Reach::from(entry.function(module), library);
         for finding in findings::most_telling(&reach, &rules) {
-            if seen.insert((Frame::of_site(finding.site).place(), finding.problem.clone())) {
+            let ((file, line), Problem { kind, subject }) = (Frame::of_site(finding.site).place(), &finding.problem);
+            let cause = |line| (file.clone(), line, *kind, kind.is_told_for_each_subject().then(|| subject.clone()));
+            if seen.insert(cause(line)) {
+                seen.extend(finding.also.iter().copied().map(cause));
                 reports.push(describe(entry, &reach, &finding).render());
             }
         }
