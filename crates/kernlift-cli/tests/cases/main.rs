@@ -117,7 +117,8 @@ fn builds(case: &Case, targets: &BTreeSet<Target>, folder: &Path) -> Vec<Build> 
     let mut program = lift("source", &case.path);
     let mut all = vec![build("source", &program, false)];
     let widths: &[u32] = if case.is_map() { &[1] } else { &[1, 4, 64] };
-    for &width in widths {
+    let is_scalar = all[0].bundle.code.iter().flat_map(|code| &code.needs).all(|needs| needs.lanes == 1);
+    for &width in widths.iter().filter(|&&width| width > 1 || !is_scalar) {
         program.set_vector_width(Some(width));
         all.push(build(&format!("width {width}"), &program, true));
     }

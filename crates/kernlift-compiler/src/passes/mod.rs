@@ -1,6 +1,7 @@
 //! The passes that are the same for every target. What one cannot handle, it leaves for the check to refuse.
 
 mod assembly;
+mod cold_formatting;
 mod constants;
 mod convergence;
 mod cpu_features;
@@ -113,6 +114,7 @@ pub fn finish(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {
 pub fn lower(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {
     module.run_passes("globaldce", None)?;
     faults::find_users_lines(module, sites);
+    cold_formatting::run(module);
     stack_checks::run(module, sites);
     once::abandon_on_faults(module)?;
     host::forbid_library_calls(module);
@@ -130,7 +132,8 @@ fn add_faults(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {
 }
 
 fn verify(module: &Module, pass: &str) -> Result<()> {
-    if cfg!(debug_assertions) {
+    // A large module takes long, and is still verified once all passes have run.
+    if cfg!(debug_assertions) && module.functions().len() <= 200 {
         module.verify().map_err(|error| Error::Internal(format!("after the pass `{pass}`: {error}")))?;
     }
     Ok(())

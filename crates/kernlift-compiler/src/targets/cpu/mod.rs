@@ -69,7 +69,7 @@ impl Platform for Cpu {
         prepare::run(module, machine)?;
         let graph = CallGraph::of(module);
         let may_stop = stopping::functions_that_may_stop(module);
-        let widener = Widener::new(module, self.level, &graph, &may_stop);
+        let widener = Widener::new(module, self.level, &graph, &may_stop, options.vector_width.is_some());
         let mut wide = Vec::new();
         for launch in entries.iter_mut() {
             let item = entries::item_function(module, launch.entry);

@@ -5,7 +5,7 @@ use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Function, Module};
 
 use super::builtins::is_warp_operation;
-use super::widen::Widener;
+use super::widen::{NO_GAIN, Widener};
 use super::{entries, waiting};
 use crate::builtins::Builtin;
 use crate::call_graph::{CallGraph, with_callers};
@@ -32,7 +32,8 @@ pub fn choose(
     let mut must_be_wide = reached.iter().filter(|&&function| function == item || meeting.contains(&function));
     let obstacle = must_be_wide
         .find_map(|&function| widener.obstacle(function, lanes).filter(|_| !function.is_declaration()))
-        .or_else(|| waiting::may_wait(item).then_some("a loop that waits for another thread"));
+        .or_else(|| waiting::may_wait(item).then_some("a loop that waits for another thread"))
+        .or_else(|| (meeting.is_empty() && !widener.entry_pays(item, lanes)).then_some(NO_GAIN));
     let lanes = if obstacle.is_some() { 1 } else { lanes };
     remarks::record(None, || Remark::Lanes { entry: entry.name.clone(), lanes, obstacle });
     match obstacle.filter(|_| uses_warps) {

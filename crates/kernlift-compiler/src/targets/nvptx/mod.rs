@@ -12,6 +12,7 @@ mod points_to;
 use kernlift_llvm::{FileKind, Module, TargetMachine};
 
 use super::{Launch, Platform};
+use crate::call_graph::instructions;
 use crate::{Error, Options, Result};
 
 const GLOBAL: u32 = 1;
@@ -37,6 +38,11 @@ const VERSIONS: [(u32, u32); 12] = [
 
 /// A block may declare this much. More must be dynamic.
 const MAX_SHARED_BYTES: u32 = 48 * 1024;
+
+/// LLVM multiplies its threshold for inlining by 11 for this target. In a program of more instructions than this, that
+/// multiplies the PTX and ptxas's time too, so the threshold comes down from 250.
+const LARGE_PROGRAM: usize = 8000;
+const MODEST_INLINING: i32 = 50;
 
 pub fn capabilities() -> impl Iterator<Item = u32> {
     VERSIONS.into_iter().map(|(capability, _)| capability)
@@ -84,7 +90,8 @@ impl Platform for Nvptx {
     }
 
     fn optimise(&self, module: &mut Module, machine: &TargetMachine, _: &mut [Launch], _: &Options) -> Result<()> {
-        module.run_passes("default<O3>,function(infer-address-spaces)", Some(machine))?;
+        let threshold = (instructions(module).len() > LARGE_PROGRAM).then_some(MODEST_INLINING);
+        module.run_passes_inlining("default<O3>,function(infer-address-spaces)", Some(machine), threshold)?;
         odd_params::run(module)?;
         address_spaces::run(module);
         module.run_passes("globaldce,function(infer-address-spaces,early-cse,dce)", Some(machine))?;

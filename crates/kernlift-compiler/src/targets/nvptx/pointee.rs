@@ -83,7 +83,8 @@ impl Pointee {
     }
 
     fn records(self) -> impl Iterator<Item = usize> {
-        (0..Self::MAX_RECORDS - self.records.leading_zeros() as usize).filter(move |at| self.records >> at & 1 != 0)
+        let without_lowest = std::iter::successors(Some(self.records), |left| Some(left & left.checked_sub(1)?));
+        without_lowest.take_while(|&left| left != 0).map(|left| left.trailing_zeros() as usize)
     }
 
     /// Which bytes of a record an access covers.
@@ -99,19 +100,29 @@ impl Pointee {
 pub struct Memory {
     spaces: [Pointee; LOCAL as usize + 1],
     records: [Vec<([i64; 2], Pointee)>; Pointee::MAX_RECORDS],
+    /// For each record, of all its fields.
+    wholes: [Pointee; Pointee::MAX_RECORDS],
 }
 
 impl Memory {
     pub fn new() -> Self {
-        Self { spaces: Default::default(), records: std::array::from_fn(|_| Vec::new()) }
+        let wholes = [Pointee::default(); Pointee::MAX_RECORDS];
+        Self { spaces: Default::default(), records: std::array::from_fn(|_| Vec::new()), wholes }
     }
 
     /// `None` is any size.
     pub fn load(&self, from: Pointee, size: Option<u64>) -> Pointee {
+        let mut found = from.whole_spaces().map(|space| self.spaces[space]).fold(Pointee::default(), Pointee::or);
         let [start, end] = from.bytes(size);
-        let fields = from.records().flat_map(|record| &self.records[record]);
-        let read = fields.filter(|(bytes, _)| bytes[0] < end && start < bytes[1]).map(|&(_, value)| value);
-        from.whole_spaces().map(|space| self.spaces[space]).chain(read).fold(Pointee::default(), Pointee::or)
+        for record in from.records() {
+            if start == i64::MIN {
+                found.grow(self.wholes[record]);
+            } else {
+                let read = self.records[record].iter().filter(|(bytes, _)| bytes[0] < end && start < bytes[1]);
+                found = read.fold(found, |found, &(_, value)| found.or(value));
+            }
+        }
+        found
     }
 
     /// Returns whether that changed anything.
@@ -121,6 +132,7 @@ impl Memory {
             changed |= self.spaces[space].grow(value);
         }
         for record in to.records().filter(|_| value != Pointee::default()) {
+            self.wholes[record].grow(value);
             let fields = &mut self.records[record];
             match fields.iter_mut().find(|field| field.0 == bytes) {
                 Some((_, held)) => changed |= held.grow(value),

@@ -74,10 +74,12 @@ impl PointsTo {
             analysis.use_of(kernel, vec![global; kernel.params().len()]);
         }
         while std::mem::take(&mut analysis.changed) {
-            let mut index = 0;
-            while index < analysis.uses.len() {
+            // A use that no call makes any more is left behind.
+            let (mut live, mut next): (IndexSet<_>, _) = ((0..kernels.len()).collect(), 0);
+            while let Some(&index) = live.get_index(next) {
                 analysis.visit(index);
-                index += 1;
+                live.extend(analysis.uses[index].callees.values());
+                next += 1;
             }
         }
         analysis
@@ -126,7 +128,10 @@ impl PointsTo {
                 operands[0].moved(variable_terms.is_empty().then_some(bytes))
             }
             LLVMLoad => self.memory.load(operands[0], size(inst.value())),
-            LLVMStore => self.store(operands[1], size(inst.operand(0)), operands[0]),
+            LLVMStore => {
+                self.changed |= self.memory.store(operands[1], size(inst.operand(0)), operands[0]);
+                Pointee::default()
+            }
             LLVMAtomicRMW => {
                 let size = size(inst.value());
                 self.store(operands[0], size, self.memory.load(operands[0], size).or(operands[1]).moved(None))
@@ -162,7 +167,7 @@ impl PointsTo {
     fn copy(&mut self, to: Pointee, from: Pointee, size: Option<u64>) {
         let mut copy_part = |start: u64, size| {
             let [to, from] = [to, from].map(|whole| whole.moved(Some(start as i64)));
-            self.store(to, size, self.memory.load(from, size));
+            self.changed |= self.memory.store(to, size, self.memory.load(from, size));
         };
         match size.filter(|&size| size <= MAX_RECORD_BYTES) {
             Some(size) => {

@@ -65,6 +65,17 @@ impl Flow {
         self.order.get_index_of(&block).expect("a block that is no dead end")
     }
 
+    /// How many loops hold each block of the order.
+    pub fn loop_depths(&self) -> Vec<usize> {
+        let mut depths = vec![0; self.order.len()];
+        for (latch, &block) in self.order.iter().enumerate() {
+            for header in self.live_edges(block).iter().map(|edge| self.position(edge.to)).filter(|&to| to <= latch) {
+                depths[header..=latch].iter_mut().for_each(|depth| *depth += 1);
+            }
+        }
+        depths
+    }
+
     pub fn live_edges(&self, from: Block) -> Vec<Edge> {
         edges(from).into_iter().filter(|edge| !self.dead_ends.contains(&edge.to)).collect()
     }

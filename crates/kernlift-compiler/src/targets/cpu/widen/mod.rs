@@ -6,6 +6,7 @@
 mod emit;
 mod flow;
 mod locals;
+mod profit;
 mod schedule;
 mod shape;
 mod types;
@@ -18,6 +19,7 @@ use kernlift_bundle::CpuLevel;
 use kernlift_llvm::{Function, Linkage, Module, Opcode};
 
 use crate::call_graph::CallGraph;
+use crate::support::is_for_one_item;
 use crate::targets::grows_its_frame;
 use flow::Flow;
 pub use locals::expand_bulk_accesses;
@@ -29,11 +31,24 @@ const MAX_FRAME_BYTES: u64 = 256 * 1024;
 /// Past this many wide forms of one function, the rest share one that assumes nothing of its arguments.
 const MAX_VARIANTS: usize = 8;
 
+/// A program of up to this many instructions is widened whole, which takes little time.
+const SMALL_PROGRAM: usize = 1500;
+
+/// Why a function that could be widened is not.
+pub const NO_GAIN: &str = "too little that lanes can share, for its size";
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Variant {
     scalar: Function,
     lanes: u32,
     args: Vec<Shape>,
+}
+
+impl Variant {
+    /// For `item(context, index)`.
+    fn of_entry(item: Function, lanes: u32) -> Self {
+        Self { scalar: item, lanes, args: vec![Shape::UNIFORM, Shape::exact(1)] }
+    }
 }
 
 pub struct Widener<'a> {
@@ -43,17 +58,39 @@ pub struct Widener<'a> {
     may_stop: &'a IndexSet<Function>,
     variants: RefCell<IndexMap<Variant, Function>>,
     obstacles: RefCell<HashMap<(Function, u32), Option<&'static str>>>,
+    /// Whether to widen only what gains by it.
+    is_selective: bool,
+    gains: RefCell<HashMap<Variant, i64>>,
 }
 
 impl<'a> Widener<'a> {
-    pub fn new(module: &'a Module, level: CpuLevel, graph: &'a CallGraph, may_stop: &'a IndexSet<Function>) -> Self {
-        Self { module, level, graph, may_stop, variants: RefCell::default(), obstacles: RefCell::default() }
+    /// With `is_forced`, it widens all that it can.
+    pub fn new(
+        module: &'a Module,
+        level: CpuLevel,
+        graph: &'a CallGraph,
+        may_stop: &'a IndexSet<Function>,
+        is_forced: bool,
+    ) -> Self {
+        let usual = module.definitions().into_iter().filter(|&function| !is_rare(function));
+        let is_selective = !is_forced && usual.map(|function| function.insts().len()).sum::<usize>() > SMALL_PROGRAM;
+        let (variants, obstacles, gains) = Default::default();
+        Self { module, level, graph, may_stop, variants, obstacles, is_selective, gains }
+    }
+
+    /// `item` has no obstacle.
+    pub fn entry_pays(&self, item: Function, lanes: u32) -> bool {
+        self.pays(&Variant::of_entry(item, lanes))
+    }
+
+    fn may_widen(&self, callee: Function, lanes: u32) -> bool {
+        (!is_rare(callee) || callee.attributes().has("convergent")) && self.obstacle(callee, lanes).is_none()
     }
 
     /// Widens `item(context, index)`, and what it calls, to `(mask, context, first index)`.
     pub fn widen_entry(&self, item: Function, lanes: u32) -> Function {
         let mut next = self.variants.borrow().len();
-        let (_, entry) = self.variant(Variant { scalar: item, lanes, args: vec![Shape::UNIFORM, Shape::exact(1)] });
+        let (_, entry) = self.variant(Variant::of_entry(item, lanes));
         let waiting = |index| self.variants.borrow().get_index(index).map(|(variant, &wide)| (variant.clone(), wide));
         while let Some((variant, wide)) = waiting(next) {
             emit::define(self, &variant, wide);
@@ -111,4 +148,8 @@ impl<'a> Widener<'a> {
         wide.attributes().set_string("probe-stack", "inline-asm");
         wide
     }
+}
+
+fn is_rare(function: Function) -> bool {
+    ["cold", "noreturn"].iter().any(|name| function.attributes().has(name)) || is_for_one_item(function)
 }

@@ -5,7 +5,6 @@ use kernlift_llvm::{Function, Inst, Value};
 
 use super::{Emitter, Slot};
 use crate::builtins::Builtin;
-use crate::support::is_for_one_item;
 use crate::targets::cpu::builtins::BARRIER;
 use crate::targets::cpu::widen::Variant;
 use crate::targets::cpu::widen::shape::{Part, Shape, is_pure};
@@ -24,20 +23,24 @@ impl Emitter<'_> {
                 None
             }
             _ if is_uniform && is_pure(callee) => return self.uniform(call),
-            _ if self.is_worth_widening(callee) => self.call_wide(call, callee),
+            _ if self.is_worth_widening(call, callee) => self.call_wide(call, callee),
             _ => self.lane_by_lane(call),
         };
         self.define_vector(call, result);
     }
 
-    fn is_worth_widening(&self, callee: Function) -> bool {
-        let is_rare = ["cold", "noreturn"].iter().any(|name| callee.attributes().has(name)) || is_for_one_item(callee);
-        (!is_rare || callee.attributes().has("convergent")) && self.widener.obstacle(callee, self.lanes).is_none()
+    fn is_worth_widening(&self, call: Inst, callee: Function) -> bool {
+        self.widener.may_widen(callee, self.lanes)
+            && (callee.attributes().has("convergent") || self.widener.pays(&self.variant_for(call, callee)))
+    }
+
+    fn variant_for(&self, call: Inst, callee: Function) -> Variant {
+        let args = call.args().into_iter().map(|arg| self.shapes.of(arg)).collect();
+        Variant { scalar: callee, lanes: self.lanes, args }
     }
 
     fn call_wide(&self, call: Inst, callee: Function) -> Option<Value> {
-        let args = call.args().into_iter().map(|arg| self.shapes.of(arg)).collect();
-        let (shapes, wide) = self.widener.variant(Variant { scalar: callee, lanes: self.lanes, args });
+        let (shapes, wide) = self.widener.variant(self.variant_for(call, callee));
         let mut parts = vec![self.running()];
         for (arg, shape) in call.args().into_iter().zip(shapes) {
             parts.extend(shape.parts().iter().map(|&part| self.part(arg, part)));

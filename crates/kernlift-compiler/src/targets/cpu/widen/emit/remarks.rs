@@ -6,6 +6,7 @@ use kernlift_llvm::{Function, Inst};
 use super::Emitter;
 use crate::names::SourcePath;
 use crate::remarks::{self, Remark};
+use crate::targets::cpu::widen::{NO_GAIN, is_rare};
 use crate::{passes, support};
 
 impl Emitter<'_> {
@@ -28,7 +29,8 @@ impl Emitter<'_> {
                 let symbol = callee.name();
                 let symbol = symbol.strip_prefix(support::PREFIX).unwrap_or(&symbol);
                 let name = SourcePath::of(symbol.split('.').next().filter(|it| *it != "kernlift").unwrap_or(symbol));
-                let reason = self.widener.obstacle(callee, self.lanes).unwrap_or("it is marked as rarely called");
+                let choice = if is_rare(callee) { "it is marked as rarely called" } else { NO_GAIN };
+                let reason = self.widener.obstacle(callee, self.lanes).unwrap_or(choice);
                 (format!("a call of `{}`", name.seen_from(name.crate_name().filter(|_| !name.is_standard()))), reason)
             }
             None if inst.ordering().is_some() => ("an atomic operation".into(), "lanes must take turns"),
