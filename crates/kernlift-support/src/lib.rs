@@ -15,6 +15,7 @@ macro_rules! export {
 }
 
 mod ctype;
+mod error_text;
 mod extended;
 mod half;
 mod heap;
@@ -24,6 +25,7 @@ mod print;
 mod string;
 
 pub use ctype::*;
+pub use error_text::*;
 pub use extended::*;
 pub use half::*;
 pub use heap::*;

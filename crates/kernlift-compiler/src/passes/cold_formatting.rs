@@ -6,7 +6,8 @@ use kernlift_llvm::Module;
 use crate::names;
 
 /// In the full names of these modules' functions, and of all that implement one of their traits.
-const MODULES: [&str; 5] = ["core::fmt::", "alloc::fmt::", "core::num::flt2dec::", "core::num::bignum::", "core::unicode::"];
+const MODULES: [&str; 5] =
+    ["core::fmt::", "alloc::fmt::", "core::num::flt2dec::", "core::num::bignum::", "core::unicode::"];
 
 /// A function of fewer instructions is no larger than a call.
 const MIN_SIZE: usize = 20;

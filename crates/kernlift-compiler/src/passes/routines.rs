@@ -5,7 +5,7 @@ use kernlift_llvm::{Builder, Module, Value};
 use super::library_call::{Access, call_routine, replace, signature};
 
 /// Each with its signature.
-const ROUTINES: [(&str, &str, Access); 17] = [
+const ROUTINES: [(&str, &str, Access); 18] = [
     ("abs", "ii", Access::None),
     ("labs", "ll", Access::None),
     ("llabs", "ll", Access::None),
@@ -23,6 +23,7 @@ const ROUTINES: [(&str, &str, Access); 17] = [
     ("strcat", "ppp", Access::WritesArguments),
     ("strcpy", "ppp", Access::WritesArguments),
     ("strncpy", "pppl", Access::WritesArguments),
+    ("__xpg_strerror_r", "iipl", Access::WritesArguments),
 ];
 
 const CHARACTER_FUNCTIONS: [&str; 16] = [
