@@ -2,6 +2,7 @@
 
 mod bench;
 mod crates;
+mod csmith;
 mod gpu_pack;
 
 use std::path::{Path, PathBuf};
@@ -15,6 +16,8 @@ enum Chore {
     Bench,
     /// Runs the cases for the published crates that CI leaves out
     Crates,
+    /// Checks that random C programs give their native checksum on `cpu` and `ptx-sim`
+    Csmith(csmith::Sweep),
     /// Makes a folder that runs all cases and the benchmark on a machine with only the NVIDIA driver
     GpuPack,
 }
@@ -23,6 +26,7 @@ fn main() {
     match Chore::parse() {
         Chore::Bench => bench::run(),
         Chore::Crates => crates::run(),
+        Chore::Csmith(sweep) => csmith::run(sweep),
         Chore::GpuPack => gpu_pack::run(),
     }
 }

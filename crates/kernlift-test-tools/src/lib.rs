@@ -37,12 +37,21 @@ pub fn pip_install(name: &str, packages: &[&str]) -> PathBuf {
 
 /// clang 22. It is put on the default PATH, where kernlift looks for it.
 pub fn clang() -> PathBuf {
-    let _lock = lock("apt");
+    let _lock = lock("clang");
     if find_program("clang-22").is_none() {
-        apt_get(&["update"]);
-        apt_get(&["install", "-y", "--no-install-recommends", "clang-22"]);
+        debian_install(&["clang-22"]);
     }
     find_program("clang-22").expect("clang-22 is on PATH once its package is installed")
+}
+
+/// Installs those of Debian's packages that are missing.
+pub fn debian_install(packages: &[&str]) {
+    let _lock = lock("apt");
+    let query = Command::new("dpkg-query").args(["--show", "--showformat=${db:Status-Status} "]).args(packages).output();
+    if !query.is_ok_and(|output| output.stdout == "installed ".repeat(packages.len()).as_bytes()) {
+        apt_get(&["update"]);
+        apt_get(&[&["install", "-y", "--no-install-recommends"], packages].concat());
+    }
 }
 
 /// Assembles `ptx` for `arch`, such as `sm_90`. The error is what ptxas printed.
