@@ -17,6 +17,9 @@ const DEVICE_CPU_SECONDS: u32 = 300;
 
 const KERNEL: &str = r#"#include <stdio.h>
 #define printf(...) (0)
+#include <stdint.h>
+// Thousands of copies of it would take most of the time.
+static __attribute__((noinline)) void transparent_crc(uint64_t, char *, int);
 #include "csmith.h"
 static uint32_t checksum;
 #define platform_main_end(sum, is_verbose) (checksum = (sum))

@@ -10,7 +10,7 @@ use crate::{Result, passes};
 /// Starts the symbol of each routine: `__kernlift_expf` is C's `expf`.
 pub const PREFIX: &str = "__kernlift_";
 
-const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/support.bc"));
+pub const BITCODE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/support.bc"));
 
 /// Starts the name of an exact math function of C while it is linked, so that it does not bind to an entry.
 const EXACT: &str = "kernlift.exact.";

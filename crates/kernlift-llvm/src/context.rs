@@ -20,7 +20,7 @@ struct Owner {
 }
 
 /// Makes types, constants, attributes and metadata.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Context(pub(crate) LLVMContextRef);
 
 impl Session {

@@ -8,7 +8,7 @@ use crate::library::sys::*;
 use crate::{Context, Function, Inst, Module, Value, text};
 
 /// A metadata node or string.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Metadata {
     raw: LLVMMetadataRef,
     context: Context,

@@ -51,6 +51,11 @@ impl Context {
         Type(llvm!(LLVMDoubleTypeInContext(self.0)))
     }
 
+    /// x87's 80 bits.
+    pub fn extended(self) -> Type {
+        Type(llvm!(LLVMX86FP80TypeInContext(self.0)))
+    }
+
     pub fn pointer(self) -> Type {
         self.pointer_in(0)
     }

@@ -1,7 +1,7 @@
 //! Math and other routines that kernlift links into kernels.
 //!
 //! `__kernlift_NAME` stands in for the library function `NAME`. Nothing here panics, recurses, calls through a
-//! pointer or writes to a global.
+//! pointer or writes to a global, except in `library`.
 #![no_std]
 
 /// Defines functions that the compiler finds by name.
@@ -20,6 +20,7 @@ mod extended;
 mod half;
 mod heap;
 mod integer;
+mod library;
 mod math;
 mod print;
 mod string;

@@ -18,7 +18,7 @@ unsafe fn compare(a: *const u8, b: *const u8, limit: usize, is_text: bool) -> i3
 
 /// The index of the first byte that is `wanted`, or `limit`.
 #[inline(always)]
-unsafe fn position(bytes: *const u8, limit: usize, wanted: impl Fn(u8) -> bool) -> usize {
+pub(crate) unsafe fn position(bytes: *const u8, limit: usize, wanted: impl Fn(u8) -> bool) -> usize {
     let mut i = 0;
     // SAFETY: the caller vouches for the bytes up to the limit or the first wanted one.
     while i < limit && !wanted(unsafe { *bytes.add(i) }) {

@@ -47,7 +47,8 @@ pub fn clang() -> PathBuf {
 /// Installs those of Debian's packages that are missing.
 pub fn debian_install(packages: &[&str]) {
     let _lock = lock("apt");
-    let query = Command::new("dpkg-query").args(["--show", "--showformat=${db:Status-Status} "]).args(packages).output();
+    let query =
+        Command::new("dpkg-query").args(["--show", "--showformat=${db:Status-Status} "]).args(packages).output();
     if !query.is_ok_and(|output| output.stdout == "installed ".repeat(packages.len()).as_bytes()) {
         apt_get(&["update"]);
         apt_get(&[&["install", "-y", "--no-install-recommends"], packages].concat());

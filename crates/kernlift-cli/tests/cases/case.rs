@@ -17,6 +17,10 @@ pub struct Case {
     pub ulps: u64,
     /// Each is flags with which the case's own compiler makes bitcode that is lifted too.
     pub prebuilt: Vec<String>,
+    /// As after `-std=`.
+    pub standard: Option<String>,
+    /// Debian's, which hold its headers.
+    pub packages: Vec<String>,
     /// Faults are tried with the first.
     pub shapes: Vec<Shape>,
     pub faults: Vec<ExpectedFault>,
@@ -56,6 +60,8 @@ impl Case {
             words: values("words: ").next().map_or(1, |words| words.parse().unwrap()),
             ulps: values("ulps: ").next().map_or(0, |ulps| ulps.parse().unwrap()),
             prebuilt: values("prebuilt: ").map(str::to_owned).collect(),
+            standard: values("standard: ").next().map(str::to_owned),
+            packages: values("needs: ").map(str::to_owned).collect(),
             shapes: if grids.is_empty() { vec![Shape::Items(ITEMS)] } else { grids },
             faults,
         }

@@ -53,6 +53,7 @@ fn have_a_cuda_device() {
 
 fn test(case: &Case) -> anyhow::Result<()> {
     let folder = tempfile::tempdir()?;
+    case.packages.iter().for_each(|package| kernlift_test_tools::debian_install(&[package]));
     let saved_in = env::var_os(RECORD_VARIABLE);
     let mut targets: BTreeSet<_> = Device::list().into_iter().map(|info| info.target).collect();
     if saved_in.is_some() {
@@ -104,6 +105,7 @@ fn builds(case: &Case, targets: &BTreeSet<Target>, folder: &Path) -> Vec<Build> 
     let lift = |name: &str, path: &Path| {
         let mut sources = Sources::default();
         sources.paths.extend(case.package().into_iter().chain([path]).map(Path::to_owned));
+        sources.standards.extend(case.standard.clone());
         let entry = if case.is_map() { EntryRequest::Map } else { EntryRequest::Kernel }("kernel".into());
         Program::lift(&sources, &[entry], &Options::default()).unwrap_or_else(|error| panic!("{name}:\n{error}"))
     };

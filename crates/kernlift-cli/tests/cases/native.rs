@@ -35,6 +35,7 @@ fn compiler(case: &Case) -> Command {
         Some("cpp") => &["--driver-mode=g++", "-std=c++17", "-ffp-contract=off", INCLUDE],
         _ => &["-ffp-contract=off", INCLUDE],
     });
+    command.args(case.standard.iter().map(|standard| format!("-std={standard}")));
     command
 }
 

@@ -1,15 +1,31 @@
 //! C and C++ files, through clang.
 
-use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use super::Extent;
 use crate::link::HOST_TRIPLE;
 use crate::{Error, Result, Sources};
 
-const HEADER: &str = include_str!("../../include/kernlift.h");
+/// The folder of these is searched before the host's.
+const HEADERS: [(&str, &str); 2] =
+    [("kernlift.h", include_str!("../../include/kernlift.h")), ("bits/c++config.h", WITH_OWN_STRINGS)];
+
+/// Has libstdc++'s headers instantiate the members of `std::string`, rather than leave them to its binary.
+const WITH_OWN_STRINGS: &str = "#include_next <bits/c++config.h>
+#undef _GLIBCXX_EXTERN_TEMPLATE
+#define _GLIBCXX_EXTERN_TEMPLATE -1
+";
+
+const ALL_OF_STRING: &str = "#include <string>
+template class std::basic_string<char>;
+template class std::allocator<char>;
+template std::string std::operator+(const char *, const std::string &);
+template std::string std::operator+(char, const std::string &);
+template std::string std::operator+(const std::string &, const std::string &);
+";
 
 /// Where debug info says that `kernlift.h` is.
 pub const HEADER_FOLDER: &str = "/kernlift/include";
@@ -41,8 +57,9 @@ pub enum Language {
 
 pub fn compile(path: &Path, language: Language, sources: &Sources, extent: Extent) -> Result<Vec<u8>> {
     let headers = super::temporary_folder()?;
-    std::fs::write(headers.path().join("kernlift.h"), HEADER)
-        .map_err(|error| Error::Input(format!("cannot write to {}: {error}", headers.path().display())))?;
+    for (name, text) in HEADERS {
+        write(&headers.path().join(name), text)?;
+    }
     let mut prefix_map = OsString::from("-ffile-prefix-map=");
     prefix_map.extend([headers.path().as_os_str(), "=".as_ref(), HEADER_FOLDER.as_ref()]);
 
@@ -64,6 +81,19 @@ pub fn compile(path: &Path, language: Language, sources: &Sources, extent: Exten
     clang.args(standards.map(|standard| format!("-std={standard}")));
     clang.args((extent == Extent::Everything).then_some("-femit-all-decls"));
     super::run(clang.arg(super::as_argument(path)), path)
+}
+
+pub fn instantiate_strings() -> Result<Vec<u8>> {
+    let folder = super::temporary_folder()?;
+    let path = folder.path().join("string.cpp");
+    // Debug info must not name the temporary folder.
+    write(&path, &format!("#line 1 \"string.cpp\"\n{ALL_OF_STRING}"))?;
+    compile(&path, Language::Cpp, &Sources::default(), Extent::Usual)
+}
+
+fn write(path: &Path, text: &str) -> Result<()> {
+    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text));
+    written.map_err(|error| Error::Input(format!("cannot write {}: {error}", path.display())))
 }
 
 fn find_clang(input: &Path) -> Result<PathBuf> {

@@ -6,6 +6,7 @@ mod cargo;
 mod ir;
 mod nvptx;
 mod rust;
+mod stand_ins;
 
 use std::collections::HashSet;
 use std::io;
@@ -16,6 +17,7 @@ use kernlift_llvm::Session;
 
 pub use c::HEADER_FOLDER;
 pub use rust::{Mir, standard_library, sysroot};
+pub use stand_ins::StandIns;
 
 use crate::link::{Role, Unit};
 use crate::{Error, Result, Sources};

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use kernlift_llvm::Module;
 
 use super::{Binding, Role, Symbol, Unit};
+use crate::input::StandIns;
 use crate::names::{self, LOCAL_MARK};
 use crate::{Error, Result};
 
@@ -15,6 +16,7 @@ pub struct Library {
     duplicates: BTreeMap<String, usize>,
     /// Reads the standard library, which many programs never need.
     standard: Option<fn() -> Result<Vec<Unit>>>,
+    stand_ins: HashSet<StandIns>,
     /// Symbols that an archive's index lists but its bitcode lacks.
     pub(super) not_delivered: HashSet<String>,
     /// By priority, unit and position, which is the order in which they run.
@@ -45,6 +47,7 @@ impl Library {
             winners: HashMap::new(),
             duplicates: BTreeMap::new(),
             standard: Some(standard),
+            stand_ins: HashSet::new(),
             not_delivered: HashSet::new(),
             constructors: BTreeMap::new(),
             chosen_by_loader: HashSet::new(),
@@ -95,6 +98,11 @@ impl Library {
             && let Some(read) = self.standard.take_if(|_| names::is_rust(symbol))
         {
             read()?.into_iter().for_each(|unit| self.add(unit));
+        }
+        if self.unit_of(symbol).is_none()
+            && let Some(stand_ins) = StandIns::with(symbol).filter(|&it| self.stand_ins.insert(it))
+        {
+            self.add(stand_ins.read()?);
         }
         Ok(self.unit_of(symbol).filter(|&unit| self.units[unit].bitcode.is_some()))
     }

@@ -113,14 +113,19 @@ fn described_path(function: Function) -> Option<SourcePath> {
     const TAG_NAMESPACE: u16 = 0x39;
     const SCOPE: usize = 1;
     const NAME: usize = 2;
-    const UNIT: usize = 5;
-    const PRODUCER: usize = 1;
     let subprogram = function.subprogram()?;
     let scopes = std::iter::successors(subprogram.operand(SCOPE), |scope| scope.operand(SCOPE));
     let namespaces = scopes.take_while(|scope| scope.tag() == Some(TAG_NAMESPACE));
     let mut segments: Vec<_> = namespaces.filter_map(|namespace| namespace.operand(NAME)?.as_string()).collect();
     segments.reverse();
     segments.push(Some(subprogram.source_name()).filter(|name| !name.is_empty())?);
-    let producer = subprogram.operand(UNIT)?.operand(PRODUCER).and_then(|producer| producer.as_string());
-    Some(SourcePath { segments, is_rust: producer.is_some_and(|producer| producer.contains("rustc")) })
+    Some(SourcePath { segments, is_rust: is_from_rust(function) })
+}
+
+/// As far as its symbol or its debug info tells.
+pub fn is_from_rust(function: Function) -> bool {
+    const UNIT: usize = 5;
+    const PRODUCER: usize = 1;
+    let producer = || function.subprogram()?.operand(UNIT)?.operand(PRODUCER)?.as_string();
+    names::is_rust(&function.name()) || producer().is_some_and(|producer| producer.contains("rustc"))
 }

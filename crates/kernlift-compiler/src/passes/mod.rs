@@ -1,5 +1,6 @@
 //! The passes that are the same for every target. What one cannot handle, it leaves for the check to refuse.
 
+mod alignment;
 mod assembly;
 mod cold_formatting;
 mod constants;
@@ -18,6 +19,7 @@ mod library_call;
 mod locks;
 mod math;
 mod once;
+mod relative_tables;
 pub mod relocation;
 mod routines;
 mod runtime;
@@ -100,6 +102,10 @@ pub fn finish(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {
     if cpu_features::remove_guarded_code(module)? || has_function_values {
         add_faults(module, sites)?;
     }
+    relative_tables::run(module);
+    verify(module, "relative_tables")?;
+    alignment::run(module)?;
+    verify(module, "alignment")?;
     varargs::run(module);
     verify(module, "varargs")?;
     soft_floats::lower_operations(module)?;

@@ -1,7 +1,7 @@
 ; Initialisation on first use. One item does it, while the others spin.
 
-; An initialisation in progress: the next outer one, its lock, and what that held before.
-%held = type { ptr, ptr, i32 }
+; A lock that this item holds: a word that is not ours, what the lock held before, the next outer one, and the lock.
+%held = type { i32, i32, ptr, ptr }
 
 @kernlift.once.innermost = thread_local global ptr null
 
@@ -11,10 +11,12 @@ define i1 @kernlift.once.try_lock(ptr %lock, i32 %free, ptr %node) {
   br i1 %is_mine, label %hold, label %end
 hold:
   %outer = load ptr, ptr @kernlift.once.innermost
-  %with_outer = insertvalue %held poison, ptr %outer, 0
-  %with_lock = insertvalue %held %with_outer, ptr %lock, 1
-  %whole = insertvalue %held %with_lock, i32 %free, 2
-  store %held %whole, ptr %node
+  %free_place = getelementptr %held, ptr %node, i64 0, i32 1
+  %outer_place = getelementptr %held, ptr %node, i64 0, i32 2
+  %lock_place = getelementptr %held, ptr %node, i64 0, i32 3
+  store i32 %free, ptr %free_place
+  store ptr %outer, ptr %outer_place
+  store ptr %lock, ptr %lock_place
   store ptr %node, ptr @kernlift.once.innermost
   br label %end
 end:
@@ -23,7 +25,8 @@ end:
 
 define void @kernlift.once.unlock(ptr %lock, i32 %state) {
   %node = load ptr, ptr @kernlift.once.innermost
-  %outer = load ptr, ptr %node
+  %outer_place = getelementptr %held, ptr %node, i64 0, i32 2
+  %outer = load ptr, ptr %outer_place
   store ptr %outer, ptr @kernlift.once.innermost
   store atomic i32 %state, ptr %lock release, align 4
   ret void
@@ -38,8 +41,8 @@ next:
   br i1 %is_none, label %end, label %undo
 undo:
   %whole = load %held, ptr %node
-  %lock = extractvalue %held %whole, 1
-  %free = extractvalue %held %whole, 2
+  %lock = extractvalue %held %whole, 3
+  %free = extractvalue %held %whole, 1
   call void @kernlift.once.unlock(ptr %lock, i32 %free)
   br label %next
 end:

@@ -1,4 +1,5 @@
-//! Initialisation on first use: C++'s local statics, and Rust's `Once`, `OnceLock` and `LazyLock`.
+//! Initialisation on first use: C++'s local statics, and Rust's `Once`, `OnceLock` and `LazyLock`. POSIX's mutexes
+//! share their locks.
 
 use kernlift_llvm::{Builder, Inst, Module, Type, Value};
 
@@ -6,12 +7,15 @@ use super::runtime::{self, calls_of};
 use crate::Result;
 use crate::builtins::Builtin;
 
-const IR: &str = include_str!("once.ll");
+const IR: &str = concat!(include_str!("once.ll"), include_str!("mutex.ll"));
+
+/// What `mutex.ll` defines under the host's names.
+const POSIX: [&str; 4] = ["pthread_mutex_lock", "pthread_mutex_trylock", "pthread_mutex_unlock", "pthread_once"];
 
 pub const RUST_ONCE: &str = "std::sys::sync::once::futex::Once::call";
 
 pub fn run(module: &Module) -> Result<()> {
-    let mut is_used = false;
+    let mut is_used = POSIX.iter().any(|name| module.function(name).is_some_and(|it| it.is_declaration()));
     let mut replace = |path: &str, arity: usize, expand: &dyn Fn(&Builder, &[Value]) -> Inst| {
         for call in calls_of(module, path).into_iter().filter(|call| call.args().len() == arity) {
             call.replace_with(*expand(&Builder::before(call), &call.args()));

@@ -49,7 +49,7 @@ pub fn divide(a: Number, b: Number) -> Number {
 }
 
 /// `rest / divisor`, which is below 2, with `bits` bits after the point. The last is set if that is inexact.
-fn quotient(mut rest: u128, divisor: u128, bits: u32) -> u128 {
+pub fn quotient(mut rest: u128, divisor: u128, bits: u32) -> u128 {
     let mut quotient = 0;
     for _ in 0..bits + 1 {
         let fits = rest >= divisor;
@@ -107,7 +107,7 @@ pub fn log(x: Number) -> Number {
 }
 
 /// The upper half, to within 2.
-fn high_product(a: u128, b: u128) -> u128 {
+pub fn high_product(a: u128, b: u128) -> u128 {
     let [(a_high, a_low), (b_high, b_low)] = [a, b].map(|n| (n >> 64, u128::from(n as u64)));
     a_high * b_high + ((a_high * b_low) >> 64) + ((a_low * b_high) >> 64)
 }

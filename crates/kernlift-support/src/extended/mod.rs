@@ -1,14 +1,14 @@
 //! x87's `long double`, held as its 80 bits, with the processor's results but for the payloads of NaNs.
 
-mod arithmetic;
-mod number;
+pub(crate) mod arithmetic;
+pub(crate) mod number;
 
 use core::cmp::Ordering;
 
 use arithmetic::{add, compare, divide, log, multiply, sqrt, to_whole};
 use number::{DOUBLE, HALF, Number, SINGLE, rounds_up};
 
-const SIGN: u128 = 1 << 79;
+pub(crate) const SIGN: u128 = 1 << 79;
 
 export! {
     __kernlift_f80_add(a: u128, b: u128) -> u128 = add(read(a), read(b)).to_x87();

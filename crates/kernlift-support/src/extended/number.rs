@@ -10,7 +10,7 @@ pub struct Format {
 pub const SINGLE: Format = Format { fraction_bits: 23, exponent_bits: 8 };
 pub const DOUBLE: Format = Format { fraction_bits: 52, exponent_bits: 11 };
 /// x87's, less the leading bit that it stores.
-const EXTENDED: Format = Format { fraction_bits: 63, exponent_bits: 15 };
+pub const EXTENDED: Format = Format { fraction_bits: 63, exponent_bits: 15 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Class {
@@ -30,7 +30,7 @@ pub struct Number {
 
 impl Format {
     /// The exponent of the last place of the subnormals.
-    fn least_exponent(self) -> i32 {
+    pub fn least_exponent(self) -> i32 {
         2 - (1 << (self.exponent_bits - 1)) - self.fraction_bits as i32
     }
 
@@ -92,6 +92,13 @@ impl Number {
             }
         };
         magnitude | if self.is_negative { format.sign() } else { 0 }
+    }
+
+    /// Whether rounding this finite number overflows, or is inexact and underflows. x86 judges that after rounding.
+    pub fn is_out_of_range(self, format: Format) -> bool {
+        let rounded = |scale| Self::new(false, self.significand, self.exponent + scale).encode(format);
+        let is_tiny = rounded(1) < 2 << format.fraction_bits;
+        rounded(0) == format.infinity() || is_tiny && self.split_at(format.least_exponent()).1 != 0
     }
 
     /// The whole multiples of 2^`exponent`, and the rest as a fraction of 128 bits, which is zero only if exact.

@@ -4,7 +4,7 @@
 //! `float` forms compute in `f32`. The other `float` functions round the result of their `double` twin.
 //! The order of operations carries the rounding errors, so none of this may be compiled with fast-math flags.
 
-mod complex;
+pub(crate) mod complex;
 mod complex_functions;
 mod erf;
 mod exp;
@@ -143,7 +143,7 @@ export! {
     __kernlift_y1f(x: f32) -> f32 = libm::y1(x.into()) as f32;
     __kernlift_ynf(n: i32, x: f32) -> f32 = libm::yn(n, x.into()) as f32;
     __kernlift___mulsc3(a: f32, b: f32, c: f32, d: f32) -> Complex<f32> = complex::multiply(a, b, c, d);
-    __kernlift___divsc3(a: f32, b: f32, c: f32, d: f32) -> Complex<f32> = complex::divide(a, b, c, d);
+    __kernlift___divsc3(a: f32, b: f32, c: f32, d: f32) -> Complex<f32> = complex::divide_singles(a, b, c, d);
 }
 
 fn store_second<A, B>((first, second): (A, B), place: &mut B) -> A {

@@ -5,6 +5,7 @@ mod complex;
 pub mod exact;
 mod functions;
 mod intrinsics;
+mod long_double;
 mod next_toward;
 
 use kernlift_llvm::{Function, Module};
@@ -34,6 +35,7 @@ pub fn run(module: &Module, options: &Options) -> Result<()> {
     complex::run(module);
     next_toward::run(module);
     intrinsics::run(module);
+    long_double::run(module);
     exact::run(module, options.fast_math);
     for function in module.definitions() {
         if MathFunction::named(context, &function.name()).is_some() {
