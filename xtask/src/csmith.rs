@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, exit};
 
-use kernlift_test_tools::{clang, debian_install, ptxas, run as output_of};
+use kernlift_test_tools::{clang, cuda_home, debian_install, run as output_of};
 
 use crate::{cargo, must, target_folder};
 
@@ -93,15 +93,19 @@ fn native_checksum(folder: &Path) -> Option<u32> {
 }
 
 fn check_devices(program: &Path, folder: &Path, expected: u32) -> Result<(), String> {
-    let kernlift = |args: &[&str]| match run_limited(DEVICE_CPU_SECONDS, program, args, folder) {
+    let step = |program: &Path, args: &[&str]| match run_limited(DEVICE_CPU_SECONDS, program, args, folder) {
         output if output.status.success() => Ok(()),
         output => Err(format!("{}: {}\n{}", args.join(" "), output.status, String::from_utf8_lossy(&output.stderr))),
     };
     let source = ["kernel.c", INCLUDE, "--map", "kernel"];
-    kernlift(&[&["build", "-o", "kernel.ptx"], &source[..]].concat())?;
-    ptxas(&folder.join("kernel.ptx"), "sm_75")?;
+    step(program, &[&["build", "-o", "kernel.ptx"], &source[..]].concat())?;
+    // Optimising would double the time of the sweep.
+    step(&cuda_home().join("bin/ptxas"), &["-O0", "-arch", "sm_75", "kernel.ptx"])?;
     for (device, input) in [("cpu", &source[..]), ("ptx-sim", &["kernel.ptx"])] {
-        kernlift(&[&["run"], input, &["-n", "1", "--device", device, "--", "out=checksum.npy:uint32:1"]].concat())?;
+        step(
+            program,
+            &[&["run"], input, &["-n", "1", "--device", device, "--", "out=checksum.npy:uint32:1"]].concat(),
+        )?;
         let array = fs::read(folder.join("checksum.npy")).map_err(|error| error.to_string())?;
         let checksum = u32::from_le_bytes(*array.last_chunk().ok_or("the output is empty")?);
         if checksum != expected {
