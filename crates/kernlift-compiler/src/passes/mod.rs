@@ -14,6 +14,7 @@ mod hash_seeds;
 mod heap;
 pub mod hidden_params;
 mod host;
+mod inlining_requests;
 mod instrumentation;
 mod library_call;
 mod locks;
@@ -121,6 +122,7 @@ pub fn lower(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {
     module.run_passes("globaldce", None)?;
     faults::find_users_lines(module, sites);
     cold_formatting::run(module);
+    inlining_requests::withdraw(module);
     stack_checks::run(module, sites);
     once::abandon_on_faults(module)?;
     host::forbid_library_calls(module);

@@ -1,4 +1,4 @@
-//! The functions that constants hold, and which of them only Rust's vtables hold.
+//! The functions that constants hold, and which of them only vtables hold.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,12 +6,12 @@ use kernlift_llvm::{Function, Global, Layout, Module, TypeKind, Value};
 
 use crate::passes::constants::{Constant, leaves};
 
-/// A vtable starts with the type's `drop`, size and alignment.
+/// Rust's vtable starts with the type's `drop`, size and alignment.
 const HEADER_BYTES: u64 = 24;
 
 pub struct Tables {
     slots: HashMap<u64, HashSet<Function>>,
-    /// Code can get one of these only by loading its slot, since Rust gives no other access to a vtable.
+    /// Code can get one of these only by loading its slot, since no language gives other access to a vtable.
     methods: HashSet<Function>,
 }
 
@@ -24,8 +24,15 @@ impl Tables {
                 slots.entry(offset).or_default().insert(function);
             }
         }
+        let mut cpp_vtables = HashSet::new();
+        for (vtable, functions) in module.variables().into_iter().flat_map(virtual_functions) {
+            cpp_vtables.insert(vtable);
+            for (function, offset) in functions.into_iter().zip((0..).step_by(8)) {
+                slots.entry(offset).or_default().extend(function.as_function());
+            }
+        }
         let is_method = |function: &Function| {
-            let holders = function.users().into_iter().filter(|&user| is_vtable(layout, user));
+            let holders = function.users().into_iter().filter(|&it| cpp_vtables.contains(&it) || is_vtable(layout, it));
             holders.count() + function.calls().len() == function.users().len()
         };
         let methods = slots.values().flatten().copied().filter(is_method).collect();
@@ -39,6 +46,17 @@ impl Tables {
     pub fn is_only_a_method(&self, function: Function) -> bool {
         self.methods.contains(&function)
     }
+}
+
+/// Each vtable of a C++ class, with what follows its `type_info`. An object points there.
+fn virtual_functions(variable: Global) -> Vec<(Value, Vec<Value>)> {
+    let is_named = |value: &Value, start| value.as_global().is_some() && value.name().starts_with(start);
+    let group = variable.initializer().filter(|_| is_named(&variable, "_ZTV") || is_named(&variable, "_ZTC"));
+    let split = |vtable: Value| {
+        let slots = vtable.operands();
+        Some((vtable, slots[slots.iter().position(|slot| is_named(slot, "_ZTI"))? + 1..].to_vec()))
+    };
+    group.into_iter().flat_map(Value::operands).filter_map(split).collect()
 }
 
 /// By its form, since a release build gives it no name.
