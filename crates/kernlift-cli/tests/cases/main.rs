@@ -1,4 +1,5 @@
-//! Runs each file of `tests/cases` and `tests/crates` natively and on every device present, and compares what they give.
+//! Runs each file of `tests/cases`, `tests/large` and `tests/crates` natively and on every device present, and compares
+//! what they give.
 
 mod case;
 mod native;
@@ -20,7 +21,7 @@ use native::Native;
 const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests");
 
 /// Each with whether its cases run only when asked for.
-const FOLDERS: [(&str, bool); 3] = [("cases", false), ("crates/main", false), ("crates/more", true)];
+const FOLDERS: [(&str, bool); 4] = [("cases", false), ("large", true), ("crates/main", false), ("crates/more", true)];
 
 fn main() {
     have_a_cuda_device();

@@ -19,10 +19,7 @@ const PURPOSES: &[(Kind, &str)] = &[
         "pthread_create pthread_join pthread_detach pthread_attr_* thrd_create thrd_join std::thread::* \
          std::__future_base* __kmpc_* omp_* GOMP_*",
     ),
-    (
-        Random,
-        "getrandom getentropy rand srand random srandom drand48 lrand48 srand48 arc4random* std::random_device::*",
-    ),
+    (Random, "getrandom getentropy arc4random* std::random_device::*"),
     (Stdin, "stdin getchar gets scanf __isoc99_scanf __isoc23_scanf std::cin"),
     (
         OpensFile,
@@ -60,12 +57,12 @@ const PURPOSES: &[(Kind, &str)] = &[
     (MapsMemory, "mmap mmap64 mremap mprotect madvise sbrk brk"),
     (FloatEnvironment, "feclearexcept feraiseexcept fetestexcept fegetround fesetround fegetenv fesetenv feholdexcept"),
     (Sanitizer, "__asan_* __hwasan_* __msan_* __tsan_* __ubsan_* __sanitizer_*"),
-    (ThreadState, "__errno_location pthread_key_* pthread_getspecific pthread_setspecific"),
+    (ThreadState, "pthread_key_* pthread_getspecific pthread_setspecific"),
     (WideAtomic, "__atomic_* __sync_*"),
     (Waits, "syscall sched_yield pthread_* mtx_* cnd_* sem_* std::condition_variable::*"),
     (Jumps, "setjmp _setjmp __sigsetjmp longjmp _longjmp siglongjmp __longjmp_chk getcontext makecontext swapcontext"),
     (Catches, "__cxa_begin_catch __cxa_end_catch _Unwind_* __rustc::__rust_panic_cleanup"),
-    (TypeInformation, "typeinfo_for_* {vtable(__cxxabiv1* __dynamic_cast"),
+    (TypeInformation, "typeinfo_for_* {vtable(__cxxabiv1*"),
     (Closes, "close fclose closedir munmap"),
 ];
 

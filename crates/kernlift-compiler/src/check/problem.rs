@@ -174,10 +174,7 @@ impl Problem {
             ),
             MissingFunction => ("it calls a function that no input defines", HOW_TO_DEFINE),
             MissingVariable => ("it uses a variable that no input defines", HOW_TO_DEFINE),
-            ThreadState => (
-                "it uses `errno` or a thread's keys",
-                "test the result instead of `errno`; use a thread-local variable instead of a key",
-            ),
+            ThreadState => ("it uses a thread's keys", "use a thread-local variable"),
             WrongSignature => (
                 "it calls a function with other types than its definition has",
                 "make the declaration agree with the definition",

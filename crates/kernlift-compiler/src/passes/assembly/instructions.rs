@@ -1,5 +1,6 @@
 //! What each instruction does. Operands are in Intel's order, with the destination first.
 
+use kernlift_llvm::FloatPredicate::{LLVMRealOGT, LLVMRealOLT};
 use kernlift_llvm::IntPredicate::*;
 use kernlift_llvm::Opcode::{self, *};
 use kernlift_llvm::{Builder, Type, Value};
@@ -159,6 +160,12 @@ impl<'a> Machine<'a> {
                 return self.registers.write_low(target, on_floats("llvm.fma", &[1, 0, 2])?);
             }
             ("vfmaddss" | "vfmaddsd", _) => on_floats("llvm.fma", &[1, 2, 3])?,
+            ("minps" | "maxps" | "minpd" | "maxpd", _) => {
+                let lanes = if mnemonic.ends_with("ps") { types.float().vector(4) } else { types.double().vector(2) };
+                let order = if mnemonic.starts_with("min") { LLVMRealOLT } else { LLVMRealOGT };
+                let (first, second) = (read(0, lanes)?, read(1, lanes)?);
+                builder.select(builder.float_compare(order, first, second), first, second)
+            }
             ("pand", _) => builder.and(read(0, words)?, read(1, words)?),
             ("por", _) => builder.or(read(0, words)?, read(1, words)?),
             ("pxor", _) => builder.binary(LLVMXor, read(0, words)?, read(1, words)?),

@@ -3,7 +3,7 @@
 // needs: libeigen3-dev
 #include <eigen3/Eigen/Dense>
 
-#include "digest.h"
+#include "../cases/digest.h"
 
 using namespace Eigen;
 

@@ -3,7 +3,7 @@
 // ulps: 8
 #include <random>
 
-#include "digest.h"
+#include "../cases/digest.h"
 
 extern "C" void kernel(uint64_t i, const uint64_t *in, uint64_t *out) {
     std::minstd_rand engine(in[i]);

@@ -4,7 +4,7 @@
 #define _GNU_SOURCE
 #include <math.h>
 
-#include "digest.h"
+#include "../cases/digest.h"
 
 static long double (*const of_one[])(long double) = {expl, exp2l, exp10l, expm1l, log2l, log10l, log1pl, cbrtl, sinl, cosl,
                                                      tanl, asinl, acosl, atanl, sinhl, coshl, tanhl, asinhl, acoshl, atanhl};
