@@ -45,6 +45,8 @@ fn demangle(symbol: &str, options: DemangleOptions) -> String {
 impl SourcePath {
     pub fn of(symbol: &str) -> Self {
         let text = demangle(symbol, DemangleOptions::new().no_return_type().no_params());
+        // libstdc++ tags whatever returns a `std::string`.
+        let text = text.replace("[abi:cxx11]", "");
         Self { segments: segments(&text), is_rust: is_rust(symbol) }
     }
 

@@ -67,7 +67,7 @@ impl Text<'_> {
         let mut callees = value.callees.clone();
         callees.sort_by_key(|&callee| (self.function(callee).origin != Origin::Own, &self.function(callee).name));
         let callees = self.shortened(callees.into_iter().map(|callee| self.short_name(callee)), MOST_CALLEES);
-        let callees = if callees.is_empty() { "no function, so the call faults".into() } else { callees.join(", ") };
+        let callees = if callees.is_empty() { "no function".into() } else { callees.join(", ") };
         format!("{} → {callees}", self.sites(slice::from_ref(&value.site)))
     }
 

@@ -51,7 +51,9 @@ impl<'a> Reach<'a> {
     pub fn is_site(&self, inst: Inst) -> bool {
         let function = inst.function();
         *function == self.order[0]
-            || !self.library.is_standard(&function.name()) && Frame::stack(inst).iter().any(Frame::is_own)
+            || !self.library.is_standard(&function.name())
+                && !self.library.is_made_up(function)
+                && Frame::stack(inst).iter().any(Frame::is_own)
     }
 
     /// From the user's innermost frame at `site` out to the entry.

@@ -36,12 +36,10 @@ fn line(frame: &Frame) -> Option<Line> {
 impl Graph {
     pub fn of(module: &Module, entries: &[Loaded], library: &Library) -> Self {
         let mut calls: IndexMap<Key, Vec<(Frame, Frame)>> = IndexMap::new();
-        let (mut declared, mut standard, mut known) = (HashSet::new(), HashSet::new(), HashSet::new());
+        let (mut origins, mut known) = (HashMap::new(), HashSet::new());
         let reached: indexmap::IndexSet<_> = entries.iter().flat_map(|it| reached_from(*it.function(module))).collect();
         for function in reached.iter().filter_map(|global| global.as_function()) {
-            let own = key(&Frame::of_symbol(*function));
-            declared.extend(function.is_declaration().then(|| own.clone()));
-            standard.extend(library.is_standard(&function.name()).then_some(own));
+            origins.insert(key(&Frame::of_symbol(*function)), origin(function, library));
             for inst in function.insts() {
                 let callees = symbols_in(*inst).into_iter().filter(is_shown).map(Frame::of_symbol);
                 let stack = without_panic_helpers(Frame::stack(inst));
@@ -66,7 +64,7 @@ impl Graph {
             let mut made = calls.swap_remove(caller).unwrap_or_default();
             made.sort_by_cached_key(|(from, to)| (from.line, from.column, names::demangled(&to.symbol)));
             for (from, to) in made {
-                let origin = origin(&to, declared.contains(&key(&to)), standard.contains(&key(&to)));
+                let origin = origins.get(&key(&to)).copied().unwrap_or_else(|| origin_by_file(&to));
                 let caller = Call { at: line(&from), function: next };
                 let callee = graph.add(&to, origin, Some(caller.clone()));
                 graph.functions[next].calls.push(Call { at: line(&from), function: callee });
@@ -85,6 +83,8 @@ impl Graph {
             line(&frame.start()).into_iter().for_each(|place| self.by_place.entry(place).or_default().push(id));
             let prefixes = [stubs::PREFIX, support::PREFIX];
             let symbol = prefixes.iter().find_map(|prefix| frame.symbol.strip_prefix(prefix)).unwrap_or(&frame.symbol);
+            // Such as `kernlift.start_up`.
+            let symbol = symbol.rsplit('.').next().filter(|_| symbol.starts_with("kernlift.")).unwrap_or(symbol);
             let (name, full_name) = (SourcePath::of(symbol).seen_from(self.home.as_deref()), names::demangled(symbol));
             Function { name, full_name, origin, defined_at: line(&frame.start()), reached_from, calls: Vec::new() }
         });
@@ -106,7 +106,7 @@ impl Graph {
             match self.candidates(frame)[..] {
                 [] => {}
                 [function, ..] if self.functions[function].origin == Origin::Own => {
-                    let through = self.if_library(inner.first().copied());
+                    let through = inner.first().copied();
                     return BTreeSet::from([Site { at: line(frame), function, through }]);
                 }
                 ref candidates => inner = candidates.to_vec(),
@@ -116,7 +116,7 @@ impl Graph {
         while let Some(callee) = pending.pop() {
             for Call { at, function } in self.callers[callee].iter().cloned() {
                 if self.functions[function].origin == Origin::Own {
-                    sites.insert(Site { at, function, through: self.if_library(Some(callee)) });
+                    sites.insert(Site { at, function, through: Some(callee) });
                 } else if seen.insert(function) {
                     pending.push(function);
                 }
@@ -129,10 +129,6 @@ impl Graph {
     fn candidates(&self, frame: &Frame) -> Vec<FunctionId> {
         let by_place = || self.by_place.get(&line(&frame.start())?).cloned();
         self.id(frame).map(|id| vec![id]).or_else(by_place).unwrap_or_default()
-    }
-
-    fn if_library(&self, function: Option<FunctionId>) -> Option<FunctionId> {
-        function.filter(|&function| self.functions[function].origin == Origin::Library)
     }
 
     pub fn into_functions(self) -> Vec<Function> {
@@ -151,12 +147,16 @@ fn is_shown(global: &Global) -> bool {
     global.as_function().is_some_and(|it| !it.is_intrinsic() && !it.name().starts_with(crate::passes::FAULT_PREFIX))
 }
 
-fn origin(function: &Frame, is_declared: bool, is_standard: bool) -> Origin {
-    match &function.symbol {
+fn origin(function: kernlift_llvm::Function, library: &Library) -> Origin {
+    match function.name() {
         symbol if symbol.starts_with(stubs::PREFIX) => Origin::Stub,
-        symbol if symbol.starts_with("kernlift.") || symbol.starts_with(support::PREFIX) => Origin::Kernlift,
-        _ if is_declared => Origin::Missing,
-        _ if function.is_own() && !is_standard => Origin::Own,
-        _ => Origin::Library,
+        symbol if symbol.starts_with(support::PREFIX) || library.is_made_up(function) => Origin::Kernlift,
+        _ if function.is_declaration() => Origin::Missing,
+        symbol if library.is_standard(&symbol) => Origin::Library,
+        _ => origin_by_file(&Frame::of_symbol(*function)),
     }
+}
+
+fn origin_by_file(frame: &Frame) -> Origin {
+    if frame.is_own() { Origin::Own } else { Origin::Library }
 }

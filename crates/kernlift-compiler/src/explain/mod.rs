@@ -137,7 +137,10 @@ fn target_code(graph: &Graph, target: Target, remarks: &[Placed]) -> TargetCode 
             }
             Remark::Scalar { what, reason } => scalar.push(((what.clone(), reason.to_string()), graph.sites(stack))),
             Remark::Generic { what, spaces } => {
-                let reason = format!("the pointer may be to {} memory", spaces.join(" or "));
+                let reason = match spaces[..] {
+                    [one, other] => format!("the pointer may be to {one} or {other} memory"),
+                    _ => "the pointer may be to any memory".into(),
+                };
                 generic.push(((what.to_string(), reason), graph.sites(stack)));
             }
             _ => {}

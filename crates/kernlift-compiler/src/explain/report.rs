@@ -84,7 +84,7 @@ pub struct Line {
 pub struct Site {
     pub at: Option<Line>,
     pub function: FunctionId,
-    /// The library's function that this line calls to do it.
+    /// The function of a library, or of kernlift, that this line calls to do it.
     pub through: Option<FunctionId>,
 }
 

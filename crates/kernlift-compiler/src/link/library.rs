@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use kernlift_llvm::Module;
+use kernlift_llvm::{Function, Module};
 
 use super::{Binding, Role, Symbol, Unit};
 use crate::input::StandIns;
@@ -134,6 +134,13 @@ impl Library {
     /// Whether `symbol` comes from the toolchain or from kernlift, rather than from any input.
     pub fn is_standard(&self, symbol: &str) -> bool {
         self.unit_of(symbol).is_some_and(|unit| self.units[unit].role == Role::Standard)
+    }
+
+    /// Whether kernlift wrote this definition, as it does `printf`, rather than linked it.
+    pub fn is_made_up(&self, function: Function) -> bool {
+        let symbol = function.name();
+        let is_linked = [symbol.as_str(), symbol.trim_end_matches(".own")].iter().any(|it| self.unit_of(it).is_some());
+        !is_linked && !function.is_declaration() && function.subprogram().is_none()
     }
 
     pub fn is_chosen_by_loader(&self, symbol: &str) -> bool {

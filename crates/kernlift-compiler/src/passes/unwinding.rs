@@ -62,7 +62,7 @@ fn blocks_that_return(function: Function) -> HashSet<Block> {
     found
 }
 
-fn make_call(invoke: Inst) {
+pub fn make_call(invoke: Inst) {
     let (builder, args) = (Builder::before(invoke), invoke.args());
     let call = builder.call_value(invoke.called_signature(), invoke.callee(), &args);
     call.attributes().copy_from(invoke.attributes(), args.len());

@@ -6,7 +6,7 @@ use kernlift_llvm::{Builder, Function, Inst, Linkage, Module, Opcode, Place, Val
 use super::{PREFIX, zero};
 use crate::explain::StubAction;
 use crate::names::SourcePath;
-use crate::passes::STUB_CALLED;
+use crate::passes::{STUB_CALLED, make_call};
 use crate::remarks;
 
 /// What a call may promise of its result and its effects, and a stub would not keep.
@@ -19,6 +19,8 @@ const PASSING: [&str; 5] = ["sret", "byval", "align", "zeroext", "signext"];
 
 /// Gives every use of `function` to its stub, which is returned.
 pub fn replace(module: &Module, function: Function) -> Function {
+    // A stub throws nothing, so a `catch` that only it could reach goes.
+    function.calls().into_iter().filter(|call| call.is(Opcode::LLVMInvoke)).for_each(make_call);
     let (symbol, calls) = (function.name(), function.calls());
     let ends = function.attributes().has("noreturn") || calls.iter().any(|call| call.attributes().has("noreturn"));
     let stub = module.declare(&format!("{PREFIX}{symbol}"), function.signature());

@@ -59,7 +59,8 @@ impl Pattern {
         let base = self.wanted.last().map_or("", |last| names::without_arguments(last));
         // The C library's headers rename functions, as `scanf` to `__isoc99_scanf`.
         let alike = paths.filter(|path| {
-            strsim::jaro_winkler(base, path.base_name()) > 0.85 || path.base_name().split('_').any(|part| part == base)
+            strsim::jaro_winkler(base, path.base_name()) > 0.85
+                || path.base_name().split('_').any(|part| part == base && !part.is_empty())
         });
         let alike = alike.map(|path| path.seen_from(path.crate_name().filter(|_| !path.is_standard())));
         let help = match alike.min_by_key(|alike| strsim::levenshtein(&self.name, alike)) {

@@ -27,7 +27,7 @@ pub fn is_a_result_of(function: Function) -> bool {
         true
     } else if !names::is_rust(&symbol) {
         // A class with pointers, such as `std::string`, may count on them.
-        !is_non_null && !(names::is_mangled(&symbol) && in_memory.is_some_and(holds_pointer))
+        !(is_non_null || names::is_mangled(&symbol) && in_memory.is_some_and(holds_pointer))
     } else if let Some(described) = described_result(function) {
         has_zero(described)
     } else {

@@ -4,6 +4,7 @@ use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Function, Inst};
 
 use super::Emitter;
+use crate::frame::Frame;
 use crate::names::SourcePath;
 use crate::remarks::{self, Remark};
 use crate::targets::cpu::widen::{NO_GAIN, is_rare};
@@ -22,6 +23,7 @@ impl Emitter<'_> {
     fn why_scalar(&self, inst: Inst) -> (String, &'static str) {
         const NO_FORM: &str = "it has no vector form";
         match inst.called_function() {
+            Some(callee) if callee.name().starts_with("llvm.mem") => ("a copy or a fill".into(), NO_FORM),
             Some(callee) if callee.is_intrinsic() => {
                 (format!("`{}`", callee.intrinsic_name().unwrap_or_default()), NO_FORM)
             }
@@ -31,7 +33,13 @@ impl Emitter<'_> {
                 let name = SourcePath::of(symbol.split('.').next().filter(|it| *it != "kernlift").unwrap_or(symbol));
                 let choice = if is_rare(callee) { "it is marked as rarely called" } else { NO_GAIN };
                 let reason = self.widener.obstacle(callee, self.lanes).unwrap_or(choice);
-                (format!("a call of `{}`", name.seen_from(name.crate_name().filter(|_| !name.is_standard()))), reason)
+                (
+                    format!(
+                        "a call of `{}`",
+                        name.seen_from(name.crate_name().filter(|_| Frame::of_symbol(*callee).is_own()))
+                    ),
+                    reason,
+                )
             }
             None if inst.ordering().is_some() => ("an atomic operation".into(), "lanes must take turns"),
             None if inst.is_volatile() => ("a volatile access".into(), "each must happen, in order"),
