@@ -4,6 +4,7 @@
 #define _GNU_SOURCE
 #include <stdlib.h>
 #include <unistd.h>
+#include <wchar.h>
 
 #include "digest.h"
 
@@ -27,6 +28,10 @@ void kernel(uint64_t i, const uint64_t *in, uint64_t *out) {
     swab(text, buffer, i % 5);
     explicit_bzero(buffer + 9, i % 3);
     mix_text(out + 1, buffer);
+
+    wchar_t wide[8] = L"ab\u20accd";
+    wmemmove(wmemset(wide + 1, i, i % 2), wide + 2, i % 3);
+    mix(out + 1, wcslen(wide) + 8 * sign(wmemcmp(wide, L"abc", 3)) + 32 * !wmemchr(wide, L'b', 4));
 
     char *copies[] = {strdup(text), strdup(text), strndup(text, i % 13)};
     for (char *token = strtok(copies[0], other); token; token = strtok(0, ", ")) mix_text(out + 2, token);

@@ -1,6 +1,6 @@
 // `typeid`, and `dynamic_cast` down and across, with virtual, repeated and private bases.
 // words: 2
-#include <typeindex>
+#include <exception>
 #include <typeinfo>
 
 #include "digest.h"
@@ -16,6 +16,7 @@ struct Second : Plain {};
 struct Side { virtual void side() {} };
 struct Twice : First, Second, Side {};
 struct Hiding : Side, private Plain { Root *root() { return this; } };
+struct Error : std::exception {};
 
 template <class... To, class From> static void cast(uint64_t *digest, From *from) {
     auto distance = [&](void *to) { return to ? static_cast<char *>(to) - reinterpret_cast<char *>(from) : 1; };
@@ -34,4 +35,8 @@ extern "C" void kernel(uint64_t i, const uint64_t *in, uint64_t *out) {
     const std::type_info *types[] = {&typeid(*chosen), &typeid(int), &typeid(const char *), &typeid(Below *), &typeid(double)};
     const std::type_info &type = *types[in[i] % 5];
     mix_text(out + 1, type.name()), mix(out + 1, type.hash_code() + (type == typeid(Below)));
+
+    Error error;
+    std::exception *volatile kept = &error;
+    mix_text(out + 1, kept->what()), mix(out + 1, (dynamic_cast<Error *>(kept) == &error) + 2 * std::uncaught_exceptions());
 }

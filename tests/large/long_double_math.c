@@ -1,7 +1,8 @@
 // The inexact functions of `long double`. Each word is a significand, whose exponent and sign are added to its top.
-// words: 3
+// words: 4
 // ulps: 2
 #define _GNU_SOURCE
+#include <complex.h>
 #include <math.h>
 
 #include "../cases/digest.h"
@@ -19,7 +20,8 @@ static uint64_t word(long double x) {
 
 void kernel(uint64_t i, const uint64_t *in, uint64_t *out) {
     long double x = ldexpl((int64_t)in[i], in[i] % 9 - 67), y = ldexpl((int64_t)in[255 - i], -60);
-    out[3 * i] = word(of_one[i / 13](x));
-    out[3 * i + 1] = word(of_one[i / 13](special[i % 12]));
-    out[3 * i + 2] = word(i < 144 ? powl(special[i / 12], special[i % 12]) : of_two[i % 3](i % 2 ? x : special[i / 2 % 12], y));
+    out[4 * i] = word(of_one[i / 13](x));
+    out[4 * i + 1] = word(of_one[i / 13](special[i % 12]));
+    out[4 * i + 2] = word(i < 144 ? powl(special[i / 12], special[i % 12]) : of_two[i % 3](i % 2 ? x : special[i / 2 % 12], y));
+    out[4 * i + 3] = word((i % 2 ? cabsl : cargl)((long double complex){x, y}));
 }

@@ -80,6 +80,14 @@ fn with_long_doubles(module: &Module, inner: Function) -> Option<Function> {
     let args: Vec<_> = slot.into_iter().chain(outer.params().into_iter().map(pass)).collect();
     let call = builder.call(inner, &args);
     call.attributes().set(&["noinline"]);
+    for (at, attribute) in
+        (0..params.len()).filter_map(|at| Some((at, inner.attributes().get(Place::Param(at), "byval")?)))
+    {
+        for attributes in [outer.attributes(), call.attributes()] {
+            attributes.add(Place::Param(at), attribute);
+            attributes.add(Place::Param(at), context.attribute("align", module.layout().align(float).into()));
+        }
+    }
     builder.ret(match slot {
         Some(slot) => Some(*builder.load(result, slot)),
         None if result == float => Some(builder.bitcast(builder.cast(Opcode::LLVMTrunc, *call, bits), float)),

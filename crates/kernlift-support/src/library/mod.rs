@@ -26,3 +26,4 @@ mod parse_float;
 mod random;
 mod sort;
 mod strings;
+mod wide_strings;

@@ -4,7 +4,7 @@ use kernlift_support::*;
 const ONE: u128 = 0x3fff;
 
 /// Zeros, subnormals, infinities and NaNs, the limits of `float` and `double`, and runs of bits that make ties.
-fn numbers() -> Vec<u128> {
+pub fn numbers() -> Vec<u128> {
     let mut rng = Rng::with_seed(1);
     let near =
         [0, 1, ONE - 1074, ONE - 1022, ONE - 149, ONE - 64, ONE, ONE, ONE, ONE + 62, ONE + 127, ONE + 1023, 0x7ffe];
@@ -19,7 +19,7 @@ fn numbers() -> Vec<u128> {
     numbers
 }
 
-fn is_nan(bits: u128) -> bool {
+pub fn is_nan(bits: u128) -> bool {
     [0x7fff, 0xffff].contains(&(bits >> 64)) && bits as u64 > 1 << 63
 }
 

@@ -2,6 +2,7 @@
 
 mod complex;
 mod extended;
+mod library;
 
 use std::process::Command;
 use std::sync::LazyLock;

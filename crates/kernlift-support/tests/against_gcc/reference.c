@@ -2,6 +2,7 @@
 
 #define _GNU_SOURCE
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef unsigned __int128 u128;
@@ -28,3 +29,20 @@ OF_TWO(from_u128, bits(first * second)) OF_TWO(from_i128, bits((__int128)(first 
 OF_TWO(to_integer, fabsl(a) < 0x1p127L ? (__int128)a : 0)
 
 double through_f16(double x) { return (_Float16)x; }
+
+#define ROUNDED(name) OF_TWO(name##l, bits(name##f128(a)))
+ROUNDED(exp) ROUNDED(exp2) ROUNDED(exp10) ROUNDED(expm1) ROUNDED(log2) ROUNDED(log10) ROUNDED(log1p) ROUNDED(cbrt)
+ROUNDED(sin) ROUNDED(cos) ROUNDED(tan) ROUNDED(asin) ROUNDED(acos) ROUNDED(atan)
+ROUNDED(sinh) ROUNDED(cosh) ROUNDED(tanh) ROUNDED(asinh) ROUNDED(acosh) ROUNDED(atanh)
+OF_TWO(powl, bits(powf128(a, b))) OF_TWO(hypotl, bits(hypotf128(a, b))) OF_TWO(atan2l, bits(atan2f128(a, b)))
+
+u128 read_f32(const char *text, char **end) { return (union { float x; unsigned bits; }){strtof(text, end)}.bits; }
+u128 read_f64(const char *text, char **end) { return (union { double x; unsigned long bits; }){strtod(text, end)}.bits; }
+u128 read_f80(const char *text, char **end) { return bits(strtold(text, end)); }
+
+// All the digits of (significand + 1/2) * 2^exponent.
+const char *tie(unsigned long significand, int exponent) {
+    static char text[12100];
+    strfromf128(text, sizeof text, "%.12000e", ldexpf128((_Float128)significand + 0.5, exponent));
+    return text;
+}

@@ -2,6 +2,7 @@
 
 mod address_spaces;
 mod builtins;
+mod crowded_bases;
 mod entries;
 mod math;
 mod odd_params;
@@ -96,6 +97,7 @@ impl Platform for Nvptx {
         address_spaces::run(module);
         module.run_passes("globaldce,function(infer-address-spaces,early-cse,dce)", Some(machine))?;
         padding::run(module);
+        crowded_bases::run(module);
         super::indices::shield(module);
         *module = with_line_directives_only(module)?;
         Ok(())

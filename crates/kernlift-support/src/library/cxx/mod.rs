@@ -1,5 +1,6 @@
 //! What libstdc++'s headers leave to its binary, under the symbols and with the layouts of its ABI.
 
+mod exception;
 mod hashing;
 mod list;
 mod tree;

@@ -1,5 +1,6 @@
 //! `typeid` of the built-in types, and `dynamic_cast`, as the Itanium C++ ABI lays them out.
 
+use core::ffi::CStr;
 use core::ptr::{self, null};
 
 use crate::string::__kernlift_strcmp as strcmp;
@@ -23,9 +24,15 @@ static WITH_LISTED_BASES: [Bases; 3] = [Bases::Listed; 3];
 
 /// What its bases are follows it.
 #[repr(C)]
-struct TypeInfo {
+pub struct TypeInfo {
     bases: &'static Bases,
     name: *const u8,
+}
+
+impl TypeInfo {
+    pub const fn without_bases(name: &'static CStr) -> Self {
+        Self { bases: &Bases::None, name: name.as_ptr().cast() }
+    }
 }
 
 // SAFETY: it never changes.

@@ -31,6 +31,7 @@ stand_in! {
     lroundl(x: Extended) -> i64 = to_long(Extended(__kernlift_f80_round(x.0)));
     llroundl(x: Extended) -> i64 = lroundl(x);
 
+    nanl(_payload: *const u8) -> Extended = Extended::from(Number::NAN).abs();
     fdiml(x: Extended, y: Extended) -> Extended = if x <= y { Extended::ZERO } else { x - y };
     nextafterl(x: Extended, y: Extended) -> Extended = step(x, y);
     nexttowardl(x: Extended, y: Extended) -> Extended = step(x, y);

@@ -3,7 +3,7 @@
 use super::Extended;
 use super::precise::{LN_2, LN_10, ONE, Precise};
 use crate::extended::number::Number;
-use crate::math::complex::Part;
+use crate::math::complex::{Complex, Part};
 
 stand_in! {
     expl(x: Extended) -> Extended = with(x, |x| Some(x.exp()));
@@ -19,6 +19,9 @@ stand_in! {
         true => Extended::INFINITY,
         false => with(x, |x| Precise::of(y.parts()).map(|y| (x * x + y * y).sqrt())),
     };
+
+    cabsl(z: Complex<Extended>) -> Extended = hypotl(z.re, z.im);
+    cargl(z: Complex<Extended>) -> Extended = atan2l(z.im, z.re);
 
     sinl(x: Extended) -> Extended = with(x, |x| x.sin_after(0));
     cosl(x: Extended) -> Extended = with(x, |x| x.sin_after(1));
