@@ -6,6 +6,7 @@ mod indices;
 mod nvptx;
 mod shared_addresses;
 mod shared_memory;
+mod spaces;
 
 use kernlift_bundle::{Code, CpuLevel, Entry, LaunchNeeds, Target};
 use kernlift_llvm::{Builder, Function, Linkage, Module, Opcode, Place, TargetMachine, Value};

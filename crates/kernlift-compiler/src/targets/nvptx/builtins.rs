@@ -3,10 +3,10 @@
 use kernlift_bundle::abi::{CONSOLE_GLOBAL, HEAP_GLOBAL, STATE_GLOBAL};
 use kernlift_llvm::{Builder, Global, Inst, Linkage, Module, Value};
 
-use super::{GLOBAL, SHARED};
 use crate::builtins::{Builtin, SHARED_SECTION};
 use crate::call_graph::instructions;
 use crate::targets::load_launchers_pointer;
+use crate::targets::spaces::{GLOBAL, SHARED};
 
 const DYNAMIC_SHARED: &str = "kernlift_dynamic_shared";
 

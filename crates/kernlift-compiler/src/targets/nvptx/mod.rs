@@ -7,18 +7,12 @@ mod entries;
 mod math;
 mod odd_params;
 mod padding;
-mod pointee;
-mod points_to;
 
 use kernlift_llvm::{FileKind, Module, TargetMachine};
 
 use super::{Launch, Platform};
 use crate::call_graph::instructions;
 use crate::{Error, Options, Result};
-
-const GLOBAL: u32 = 1;
-const SHARED: u32 = 3;
-const LOCAL: u32 = 5;
 
 /// Each compute capability, with the oldest PTX version that knows it, since a driver refuses PTX newer than
 /// itself. None is below 7.3, which brought `alloca`.

@@ -10,7 +10,8 @@ use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Function, Inst, Layout, Module, Type, TypeKind, Value};
 
 use super::pointee::{Memory, Pointee};
-use super::{GLOBAL, LOCAL};
+use super::{GLOBAL, LOCAL, SHARED};
+use crate::builtins::SHARED_SECTION;
 
 /// Past this many ways of calling one function, further ones are told apart only by their spaces. Past twice as
 /// many, the rest share a copy that assumes nothing.
@@ -40,6 +41,9 @@ impl Facts {
 
 fn of_constant(constant: Value) -> Pointee {
     match (constant.as_global(), constant.ty().kind()) {
+        (Some(global), TypeKind::Pointer { space: 0 }) if global.is_variable() => {
+            Pointee::in_space(if global.section() == SHARED_SECTION { SHARED } else { GLOBAL })
+        }
         (Some(_), TypeKind::Pointer { space }) => Pointee::in_space(space),
         _ => any_of(constant.operands().into_iter().map(of_constant)),
     }
