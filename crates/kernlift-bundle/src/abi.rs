@@ -109,5 +109,8 @@ pub struct CpuContext {
     pub stopped: u32,
 }
 
+/// See [`crate::ParamKind::SharedBytes`].
+pub const SHARED_PARAM_ALIGN: u32 = 128;
+
 /// [`crate::LaunchNeeds::shared_bytes`] of CPU code is a multiple of this.
 pub const CPU_SHARED_ALIGN: usize = 128;

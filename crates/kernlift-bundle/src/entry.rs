@@ -46,6 +46,9 @@ pub enum ParamKind {
         element: Element,
         writable: bool,
     },
+    /// A `u32`: how many bytes of dynamic shared memory a `__local` pointer of OpenCL C gets. A launch adds each,
+    /// rounded up to [`crate::abi::SHARED_PARAM_ALIGN`], to the block's.
+    SharedBytes,
     /// So many bytes of unknown type, such as a struct passed by value. Only PTX from other compilers has these.
     Bytes(u32),
 }

@@ -102,7 +102,7 @@ pub struct Run {
 /// What to compile, and how.
 #[derive(Args)]
 pub struct Code {
-    /// .rs, .c, .cpp, .ll, .bc, .rlib or .a files, or a crate's folder or Cargo.toml
+    /// .rs, .c, .cpp, .cl, .ll, .bc, .rlib or .a files, or a crate's folder or Cargo.toml
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// An entry whose first parameter is the item's index, called once for each item

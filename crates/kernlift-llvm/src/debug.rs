@@ -221,6 +221,16 @@ impl Inst {
 }
 
 impl Function {
+    pub fn metadata(self, kind: &str) -> Option<Metadata> {
+        let (context, mut count) = (self.ty().context(), 0);
+        let entries = llvm!(LLVMGlobalCopyAllMetadata(self.raw(), &mut count));
+        let wanted = context.metadata_kind(kind);
+        let index = (0..count as u32).find(|&index| llvm!(LLVMValueMetadataEntriesGetKind(entries, index)) == wanted);
+        let node = index.and_then(|index| context.metadata(llvm!(LLVMValueMetadataEntriesGetMetadata(entries, index))));
+        llvm!(LLVMDisposeValueMetadataEntries(entries));
+        node
+    }
+
     pub fn subprogram(self) -> Option<Metadata> {
         self.ty().context().metadata(llvm!(LLVMGetSubprogram(self.raw())))
     }

@@ -3,6 +3,7 @@
 use std::any::TypeId;
 
 use bytemuck::Pod;
+use kernlift_bundle::abi::SHARED_PARAM_ALIGN;
 use kernlift_bundle::{Element, Entry, Param, ParamKind, Scalar};
 
 use crate::buffer::Memory;
@@ -98,6 +99,18 @@ pub(crate) fn bind(entry: &Entry, device: &Device, args: &[Arg]) -> Result<Vec<M
     Ok(bound)
 }
 
+/// The dynamic shared memory that the arguments ask for. Those that [`bind`] refuses count as none.
+pub(crate) fn shared_bytes(entry: &Entry, args: &[Arg]) -> u32 {
+    let size = |(param, Arg(value)): (&Param, &Arg)| match (param.kind, value) {
+        (ParamKind::SharedBytes, Value::Number(number)) => number.encode(param.kind).ok()?.try_into().ok(),
+        _ => None,
+    };
+    let sizes = entry.params.iter().zip(args).filter_map(size).map(u32::from_le_bytes);
+    sizes
+        .map(|bytes| bytes.div_ceil(SHARED_PARAM_ALIGN).saturating_mul(SHARED_PARAM_ALIGN))
+        .fold(0, u32::saturating_add)
+}
+
 fn bind_one(kind: ParamKind, value: Value, device: &Device) -> std::result::Result<Vec<MachineParam>, String> {
     let word = |value: u64| value.to_le_bytes().to_vec();
     match (value, kind) {
@@ -143,6 +156,7 @@ fn declaration(Param { name, kind }: &Param) -> String {
     let type_name = match *kind {
         ParamKind::Scalar(scalar) => scalar.to_string(),
         ParamKind::Bits(bits) => format!("{bits}-bit integer"),
+        ParamKind::SharedBytes => "bytes of local memory".into(),
         ParamKind::Bytes(size) => format!("{size} bytes"),
         ParamKind::Pointer { element, writable } => {
             format!("*{} {}", if writable { "mut" } else { "const" }, element_name(element))

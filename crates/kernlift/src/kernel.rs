@@ -119,6 +119,7 @@ impl Kernel {
             return Err(Error::Usage(format!("`{name}` is a map: it takes an item count, not a grid and a block")));
         }
         grid.check()?;
+        let grid = grid.with_shared_bytes(grid.shared_bytes.saturating_add(argument::shared_bytes(self.entry(), args)));
         // SAFETY: the caller's promise is the same.
         unsafe { self.launch(Shape::Grid(grid), args) }
     }

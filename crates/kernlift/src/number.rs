@@ -36,6 +36,7 @@ impl Number<'_> {
             ParamKind::Scalar(Scalar::F32) => Ok(self.float(|wide| wide as f32)?.to_le_bytes().to_vec()),
             ParamKind::Scalar(Scalar::F64) => Ok(self.float(|wide| wide)?.to_le_bytes().to_vec()),
             ParamKind::Scalar(scalar) => self.integer(range(scalar), scalar.size()),
+            ParamKind::SharedBytes => self.encode(ParamKind::Scalar(Scalar::U32)),
             ParamKind::Bits(bits @ 1..=64) => {
                 self.integer(-1 << (bits - 1)..=(1 << bits) - 1, usize::from(bits).div_ceil(8).next_power_of_two())
             }

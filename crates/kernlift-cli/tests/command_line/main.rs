@@ -6,6 +6,7 @@ mod building;
 mod fixture;
 mod gpu_code;
 mod heap;
+mod opencl_c;
 mod outputs;
 mod passes;
 mod readme;

@@ -1,6 +1,7 @@
 //! The functions that can be launched: finding them, reading their signatures, and naming them in the output.
 
 mod find;
+mod shared_params;
 mod signature;
 pub mod source_type;
 
@@ -55,6 +56,7 @@ pub fn load(module: &Module, library: &mut Library, chosen: Vec<Chosen>) -> Resu
         function.set_linkage(Linkage::LLVMExternalLinkage);
         function.set_calling_convention(C_CONVENTION);
         let entry = signature::read(function, name, is_map);
+        let function = shared_params::take_sizes(module, function);
         loaded.push(Loaded { symbol: function.name(), path, is_map, entry });
     }
     Ok(loaded)

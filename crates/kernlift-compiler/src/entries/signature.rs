@@ -38,6 +38,11 @@ fn kind_and_params(function: Function, is_map: bool) -> Result<(EntryKind, Vec<P
         Some(described) => from_source(function, described)?,
         None => from_machine(function)?,
     };
+    for (at, param) in params.iter_mut().enumerate() {
+        if super::shared_params::is_shared(function, at) {
+            param.kind = ParamKind::SharedBytes;
+        }
+    }
     if !is_map {
         return Ok((EntryKind::Kernel, params));
     }

@@ -1,4 +1,4 @@
-//! C and C++ files, through clang.
+//! C, C++ and OpenCL C files, through clang.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -53,6 +53,26 @@ const FLAGS: [&str; 12] = [
 pub enum Language {
     C,
     Cpp,
+    OpenCl,
+}
+
+impl Language {
+    /// The one that a `-std=` is for.
+    fn of_standard(standard: &str) -> Self {
+        match standard {
+            _ if standard.contains("++") => Self::Cpp,
+            _ if standard.to_ascii_lowercase().starts_with("cl") => Self::OpenCl,
+            _ => Self::C,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::C => "c",
+            Self::Cpp => "c++",
+            Self::OpenCl => "cl",
+        }
+    }
 }
 
 pub fn compile(path: &Path, language: Language, sources: &Sources, extent: Extent) -> Result<Vec<u8>> {
@@ -64,31 +84,33 @@ pub fn compile(path: &Path, language: Language, sources: &Sources, extent: Exten
     prefix_map.extend([headers.path().as_os_str(), "=".as_ref(), HEADER_FOLDER.as_ref()]);
 
     let mut clang = Command::new(find_clang(path)?);
-    clang.args(FLAGS).args([
-        "-target",
-        HOST_TRIPLE,
-        "-o",
-        "-",
-        "-x",
-        if language == Language::C { "c" } else { "c++" },
-    ]);
+    clang.args(FLAGS).args(["-target", HOST_TRIPLE, "-o", "-", "-x", language.name()]);
+    if language == Language::OpenCl {
+        clang.args(super::opencl::FLAGS);
+    }
     clang.arg("-isystem").arg(headers.path()).arg(prefix_map);
     for folder in &sources.include_folders {
         clang.arg("-I").arg(super::as_argument(folder));
     }
     clang.args(sources.defines.iter().map(|define| format!("-D{define}")));
-    let standards = sources.standards.iter().filter(|standard| standard.contains("++") == (language == Language::Cpp));
-    clang.args(standards.map(|standard| format!("-std={standard}")));
+    let standards = sources.standards.iter().filter(|standard| Language::of_standard(standard) == language);
+    let flag = if language == Language::OpenCl { "-cl-std" } else { "-std" };
+    clang.args(standards.map(|standard| format!("{flag}={standard}")));
     clang.args((extent == Extent::Everything).then_some("-femit-all-decls"));
     super::run(clang.arg(super::as_argument(path)), path)
 }
 
 pub fn instantiate_strings() -> Result<Vec<u8>> {
+    compile_text("string.cpp", ALL_OF_STRING, Language::Cpp)
+}
+
+/// Compiles code of kernlift's own, as the file `name`.
+pub fn compile_text(name: &str, text: &str, language: Language) -> Result<Vec<u8>> {
     let folder = super::temporary_folder()?;
-    let path = folder.path().join("string.cpp");
+    let path = folder.path().join(name);
     // Debug info must not name the temporary folder.
-    write(&path, &format!("#line 1 \"string.cpp\"\n{ALL_OF_STRING}"))?;
-    compile(&path, Language::Cpp, &Sources::default(), Extent::Usual)
+    write(&path, &format!("#line 1 \"{name}\"\n{text}"))?;
+    compile(&path, language, &Sources::default(), Extent::Usual)
 }
 
 fn write(path: &Path, text: &str) -> Result<()> {

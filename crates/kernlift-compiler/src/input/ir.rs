@@ -13,8 +13,12 @@ pub fn is_bitcode(bytes: &[u8]) -> bool {
 }
 
 pub fn read(session: &Session, origin: String, bytes: &[u8], role: Role) -> Result<Unit> {
+    Ok(Unit::of(&parse(session, &origin, bytes)?, origin, role))
+}
+
+pub fn parse(session: &Session, origin: &str, bytes: &[u8]) -> Result<Module> {
     let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
-    let module = Module::parse(session, &origin, bytes).map_err(|error| {
+    let module = Module::parse(session, origin, bytes).map_err(|error| {
         let cause = if is_bitcode(bytes) { "damaged, or written by an LLVM newer than 22" } else { "not LLVM IR" };
         Error::Input(format!("cannot read {origin}: it is {cause}\n{error}"))
     })?;
@@ -33,5 +37,5 @@ pub fn read(session: &Session, origin: String, bytes: &[u8], role: Role) -> Resu
             )));
         }
     }
-    Ok(Unit::of(&module, origin, role))
+    Ok(module)
 }

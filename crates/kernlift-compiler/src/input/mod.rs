@@ -5,6 +5,7 @@ mod c;
 mod cargo;
 mod ir;
 mod nvptx;
+mod opencl;
 mod rust;
 mod stand_ins;
 
@@ -16,6 +17,7 @@ use std::process::{Command, Stdio};
 use kernlift_llvm::Session;
 
 pub use c::HEADER_FOLDER;
+pub use opencl::SHARED_BYTES;
 pub use rust::{Mir, standard_library, sysroot};
 pub use stand_ins::StandIns;
 
@@ -50,6 +52,7 @@ impl Kind {
             "c" if extension == "C" => Self::C(c::Language::Cpp),
             "c" => Self::C(c::Language::C),
             "cpp" | "cc" | "cxx" | "c++" => Self::C(c::Language::Cpp),
+            "cl" => Self::C(c::Language::OpenCl),
             "ll" | "bc" => Self::Ir,
             "rlib" | "a" => Self::Archive,
             _ => return None,
@@ -79,6 +82,7 @@ pub fn read(session: &Session, sources: &Sources, extent: Extent, mir: Mir) -> R
                 units.extend(cargo::build(session, path, sources, extent, mir, &mut rlibs)?);
                 from_rustc.extend(start..units.len());
             }
+            Kind::C(c::Language::OpenCl) => units.extend(opencl::compile(session, path, sources, extent)?),
             Kind::C(language) => units.push(own(c::compile(path, language, sources, extent)?)?),
             Kind::Ir => units.push(own(read_file(path)?)?),
             Kind::Archive => {
@@ -109,7 +113,7 @@ fn distinct_inputs(paths: &[PathBuf]) -> Result<Vec<(&Path, Kind)>> {
     for path in paths {
         let real_path = path.canonicalize().map_err(|error| unreadable(path, error))?;
         let kind = Kind::of(path).ok_or_else(|| {
-            let kinds = ".rs, .c, .cpp, .ll, .bc, .rlib, .a, and a crate's folder or Cargo.toml";
+            let kinds = ".rs, .c, .cpp, .cl, .ll, .bc, .rlib, .a, and a crate's folder or Cargo.toml";
             Error::Input(format!("cannot tell what {} is; the inputs are {kinds}", path.display()))
         })?;
         if seen.insert(real_path) {

@@ -13,7 +13,7 @@ use kernlift_llvm::{Function, Linkage, Module, Session};
 
 pub use library::Library;
 pub use symbols::{resolve_aliases, withdraw};
-pub use unit::{Binding, Role, Symbol, SymbolKind, Unit, is_from_rust};
+pub use unit::{Binding, KERNEL_CONVENTION, Role, Symbol, SymbolKind, Unit, is_from_rust};
 
 use crate::names;
 use crate::{Error, Result, passes, printing, support};

@@ -5,7 +5,8 @@ use kernlift_llvm::{Function, Global, Linkage, Module};
 use super::constructors;
 use crate::names::{self, SourcePath};
 
-const PTX_KERNEL_CONVENTION: u32 = 71;
+/// `ptx_kernel`, by which an input marks its entries.
+pub const KERNEL_CONVENTION: u32 = 71;
 
 pub struct Unit {
     /// The file, for messages.
@@ -77,7 +78,7 @@ impl Symbol {
     fn of(global: Global) -> Self {
         let function = global.aliasee().unwrap_or(*global).as_function();
         let kind = match function {
-            Some(function) if function.calling_convention() == PTX_KERNEL_CONVENTION => SymbolKind::Kernel,
+            Some(function) if function.calling_convention() == KERNEL_CONVENTION => SymbolKind::Kernel,
             Some(_) => SymbolKind::Function,
             None => SymbolKind::Variable,
         };

@@ -1,6 +1,6 @@
 //! The built-ins and memory spaces, in NVVM's terms.
 
-use kernlift_bundle::abi::{CONSOLE_GLOBAL, HEAP_GLOBAL, STATE_GLOBAL};
+use kernlift_bundle::abi::{CONSOLE_GLOBAL, HEAP_GLOBAL, SHARED_PARAM_ALIGN, STATE_GLOBAL};
 use kernlift_llvm::{Builder, Global, Inst, Linkage, Module, Value};
 
 use crate::builtins::{Builtin, SHARED_SECTION};
@@ -77,7 +77,7 @@ fn implement(module: &Module, builtin: Builtin, call: Inst) -> Value {
 fn dynamic_shared(module: &Module) -> Global {
     module.global(DYNAMIC_SHARED).unwrap_or_else(|| {
         let memory = module.add_variable(DYNAMIC_SHARED, module.context().int(8).array(0), SHARED);
-        memory.set_align(16);
+        memory.set_align(SHARED_PARAM_ALIGN);
         memory
     })
 }
