@@ -21,6 +21,8 @@ const MAX_DEPTH: usize = 3;
 
 /// Of instructions times blocks. The time to compile a wide function grows with both, and reaches many seconds here.
 const MAX_AREA: usize = 2_000_000;
+/// Of loads and stores, each of which becomes several blocks.
+const MAX_ACCESSES: usize = 500;
 
 impl Widener<'_> {
     /// `variant` has no obstacle.
@@ -32,7 +34,9 @@ impl Widener<'_> {
         if let Some(&known) = self.gains.borrow().get(variant) {
             return known;
         }
-        if variant.scalar.insts().len() * variant.scalar.blocks().len() > MAX_AREA {
+        let insts = variant.scalar.insts();
+        let accesses = insts.iter().filter(|inst| matches!(inst.opcode(), LLVMLoad | LLVMStore)).count();
+        if insts.len() * variant.scalar.blocks().len() > MAX_AREA || accesses > MAX_ACCESSES {
             self.gains.borrow_mut().insert(variant.clone(), FOR_EACH_LANE);
             return FOR_EACH_LANE;
         }
