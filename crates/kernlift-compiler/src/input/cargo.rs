@@ -20,6 +20,9 @@ const FLAGS: [&str; 3] = ["-Clinker-plugin-lto", "-Cembed-bitcode=yes", "-Clinke
 /// The codegen options that change what a program means. The others describe the host, as `target-cpu` does.
 const KEPT_OPTIONS: [&str; 2] = ["overflow-checks", "debug-assertions"];
 
+/// Makes blake3's build script choose its Rust code over its assembly files, which it would run with no test.
+const PURE_RUST: &str = "CARGO_FEATURE_PURE";
+
 struct Build<'a> {
     session: &'a Session,
     /// As the user wrote it.
@@ -85,7 +88,7 @@ impl Build<'_> {
         if !(target.is_lib() || target.is_rlib()) {
             cargo.arg("--crate-type=rlib");
         }
-        let built = self.run(cargo.args(["--", rust::ALL_FUNCTIONS]))?;
+        let built = self.run(cargo.args(["--", rust::ALL_FUNCTIONS]), package)?;
         let rlib = built.ok_or_else(|| Error::Internal(format!("cargo built no rlib for `{}`", package.name)))?;
         let units = archive::read_own(self.session, &rlib)?;
         self.units.extend(units.into_iter().map(|unit| Unit { origin: format!("crate `{}`", target.name), ..unit }));
@@ -101,7 +104,7 @@ impl Build<'_> {
             fs::remove_file(&stale).map_err(|error| unwritable(&stale, error))?;
         }
         let mut cargo = self.cargo(package, features)?;
-        self.run(cargo.args([&format!("--bin={}", target.name), "--", rust::ALL_FUNCTIONS, "--emit=llvm-bc"]))?;
+        self.run(cargo.args([&format!("--bin={}", target.name), "--", rust::ALL_FUNCTIONS, "--emit=llvm-bc"]), package)?;
         let bitcode =
             emitted().next().ok_or_else(|| Error::Internal(format!("cargo did not compile `{}`", target.name)))?;
         let origin = format!("program `{}`", target.name);
@@ -119,16 +122,17 @@ impl Build<'_> {
         cargo.current_dir(self.manifest.parent().expect("a file is in a folder"));
         cargo.env("RUSTC", rust::program("rustc")?).env("RUSTC_WORKSPACE_WRAPPER", "").env("CARGO_INCREMENTAL", "0");
         cargo.env("CARGO_ENCODED_RUSTFLAGS", self.flags.join("\x1f")).env("CARGO_BUILD_BUILD_DIR", &self.target_folder);
+        cargo.env(PURE_RUST, "1");
         if io::stderr().is_terminal() {
             cargo.stderr(Stdio::inherit());
         }
         Ok(cargo)
     }
 
-    /// Records the rlibs that the build used, and returns the last one.
-    fn run(&mut self, cargo: &mut Command) -> Result<Option<PathBuf>> {
+    /// Records the rlibs that the build used, and returns that of `package`. It need not be the last to be finished.
+    fn run(&mut self, cargo: &mut Command, package: &Package) -> Result<Option<PathBuf>> {
         let output = super::run(cargo, self.input)?;
-        let mut last = None;
+        let mut own = None;
         for message in Message::parse_stream(output.as_slice()).map_while(io::Result::ok) {
             let Message::CompilerArtifact(artifact) = message else { continue };
             for file in artifact.filenames.into_iter().map(PathBuf::from).filter(|file| super::is_rlib(file)) {
@@ -136,10 +140,12 @@ impl Build<'_> {
                 if is_for_target && !self.dependencies.contains(&file) {
                     self.dependencies.push(file.clone());
                 }
-                last = Some(file);
+                if is_for_target && artifact.package_id == package.id {
+                    own = Some(file);
+                }
             }
         }
-        Ok(last)
+        Ok(own)
     }
 }
 

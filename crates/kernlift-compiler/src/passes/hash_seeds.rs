@@ -7,6 +7,7 @@ use kernlift_llvm::{Builder, Function, Inst, Linkage, Module, Place, Value};
 use super::routines::transfer;
 use super::runtime::is_named;
 use crate::call_graph::instructions;
+use crate::names;
 
 /// These return nothing but random bits. rustc does not inline them, for their size or since a vtable leads to them.
 const SEEDERS: [&str; 3] = [
@@ -21,7 +22,7 @@ const FOLDHASH_COUNTER: &str = "foldhash::seed::gen_per_hasher_seed::PER_HASHER_
 
 /// ahash keeps a pointer to its seeds, and runs a closure while that is null.
 const AHASH_SEEDS: &str = "ahash::random_state::get_fixed_seeds::SEEDS";
-const AHASH_FILLER: &str = "ahash::random_state::get_fixed_seeds::{closure#0}";
+const AHASH_FILLER: &str = "ahash::random_state::get_fixed_seeds::{";
 
 /// More than any of them takes.
 const SEED_WORDS: u64 = 16;
@@ -51,7 +52,7 @@ pub fn run(module: &Module) {
     for inst in instructions(module) {
         if inst.is(LLVMPtrToInt) && is_named(&source_functions(inst)[0], FOLDHASH_MIXER) {
             inst.replace_with(inst.ty().const_int(seed_word(0) as i64));
-        } else if inst.is_call() && source_functions(inst).iter().any(|symbol| is_named(symbol, AHASH_FILLER)) {
+        } else if inst.is_call() && source_functions(inst).iter().any(|symbol| fills_ahash_seeds(symbol)) {
             make_unreachable(inst);
         }
     }
@@ -61,6 +62,10 @@ pub fn run(module: &Module) {
 fn source_functions(inst: Inst) -> Vec<String> {
     let places = std::iter::successors(inst.location(), |inner| inner.inlined_at());
     places.filter_map(|place| place.scope().linkage_name()).chain([inst.function().name()]).collect()
+}
+
+fn fills_ahash_seeds(symbol: &str) -> bool {
+    symbol.contains("get_fixed_seeds") && names::demangled(symbol).starts_with(AHASH_FILLER)
 }
 
 fn make_unreachable(inst: Inst) {
