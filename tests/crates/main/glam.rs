@@ -18,7 +18,12 @@ fn run(input: &mut Input) -> [u64; 7] {
         floats(&(general.inverse() * model.transpose()).to_cols_array()),
         floats(&(rotation * other.lerp(turn, 0.3) * scale).to_array()),
         floats(&affine.transform_point3a(ray.reflect(normal) + ray.refract(normal, 0.7)).to_array()),
-        floats(&[general.determinant(), a.max_element(), b.distance(c), Mat2::from_cols(a.xy(), b.zw()).inverse().x_axis.y]),
+        floats(&[
+            general.determinant(),
+            a.max_element(),
+            b.distance(c),
+            Mat2::from_cols(a.xy(), b.zw()).inverse().x_axis.y,
+        ]),
         floats(&(general.as_dmat4().inverse() * d.as_dvec4()).to_array()),
         floats(&(rounded + a.signum() * b.fract() + c.mul_add(d, a) + a % b).to_array()),
         digest((a.cmpge(d).bitmask(), (b * 100.0).as_ivec4().rem_euclid(IVec4::splat(7)), c.abs().as_uvec4())),

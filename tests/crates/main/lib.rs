@@ -1,7 +1,7 @@
 //! The crates that the cases beside this file use.
 
-pub use common::*;
 pub use aes;
+pub use common::*;
 pub use curve25519_dalek;
 pub use glam;
 pub use half;

@@ -9,5 +9,10 @@ fn run(input: &mut Input) -> [u64; 4] {
     let message = &input.bytes::<300>()[..input.below(301)];
     let mut pieces = Sha224::new();
     message.chunks(37).for_each(|piece| pieces.update(piece));
-    [digest(Sha256::digest(message)), digest(Sha512::digest(message)), digest(Sha512_256::digest(message)), digest(pieces.finalize())]
+    [
+        digest(Sha256::digest(message)),
+        digest(Sha512::digest(message)),
+        digest(Sha512_256::digest(message)),
+        digest(pieces.finalize()),
+    ]
 }

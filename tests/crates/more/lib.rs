@@ -1,6 +1,5 @@
 //! The crates that the cases beside this file use.
 
-pub use common::*;
 pub use ahash;
 pub use base64;
 pub use bitvec;
@@ -8,6 +7,7 @@ pub use blake3;
 pub use cgmath;
 pub use chacha20;
 pub use chrono;
+pub use common::*;
 pub use crc32fast;
 pub use fixed;
 pub use indexmap;

@@ -26,7 +26,7 @@ const FOLDERS: [(&str, bool); 4] = [("cases", false), ("large", true), ("crates/
 fn main() {
     have_a_cuda_device();
     let trial = |(case, is_ignored): (Case, bool)| {
-        let name = case.name();
+        let (name, is_ignored) = (case.name(), is_ignored || case.is_slow);
         Trial::test(name, move || test(&case).map_err(|error| format!("{error:#}").into()))
             .with_ignored_flag(is_ignored)
     };

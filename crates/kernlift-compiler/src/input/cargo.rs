@@ -104,7 +104,10 @@ impl Build<'_> {
             fs::remove_file(&stale).map_err(|error| unwritable(&stale, error))?;
         }
         let mut cargo = self.cargo(package, features)?;
-        self.run(cargo.args([&format!("--bin={}", target.name), "--", rust::ALL_FUNCTIONS, "--emit=llvm-bc"]), package)?;
+        self.run(
+            cargo.args([&format!("--bin={}", target.name), "--", rust::ALL_FUNCTIONS, "--emit=llvm-bc"]),
+            package,
+        )?;
         let bitcode =
             emitted().next().ok_or_else(|| Error::Internal(format!("cargo did not compile `{}`", target.name)))?;
         let origin = format!("program `{}`", target.name);

@@ -49,7 +49,10 @@ pub fn run(module: &Module) {
     if !module.globals().iter().any(|global| ["foldhash", "ahash"].iter().any(|name| global.name().contains(name))) {
         return;
     }
-    for inst in instructions(module) {
+    // Splitting a block replaces phis, so none may be among these.
+    let mut suspects = instructions(module);
+    suspects.retain(|inst| inst.is(LLVMPtrToInt) || inst.is_call());
+    for inst in suspects {
         if inst.is(LLVMPtrToInt) && is_named(&source_functions(inst)[0], FOLDHASH_MIXER) {
             inst.replace_with(inst.ty().const_int(seed_word(0) as i64));
         } else if inst.is_call() && source_functions(inst).iter().any(|symbol| fills_ahash_seeds(symbol)) {

@@ -1,5 +1,6 @@
 //! The steps that differ by target. A target is one implementation of [`Platform`].
 
+mod bulk;
 mod by_value;
 mod cpu;
 mod indices;

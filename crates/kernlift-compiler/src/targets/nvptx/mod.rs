@@ -2,6 +2,7 @@
 
 mod address_spaces;
 mod builtins;
+mod copies;
 mod crowded_bases;
 mod entries;
 mod math;
@@ -90,6 +91,7 @@ impl Platform for Nvptx {
         odd_params::run(module)?;
         address_spaces::run(module);
         module.run_passes("globaldce,function(infer-address-spaces,early-cse,dce)", Some(machine))?;
+        copies::run(module);
         padding::run(module);
         crowded_bases::run(module);
         super::indices::shield(module);

@@ -5,9 +5,10 @@ use std::collections::HashMap;
 
 use indexmap::IndexSet;
 use kernlift_llvm::Opcode::*;
-use kernlift_llvm::{Builder, Function, Inst, IntPredicate, Layout, Place, Type, Value};
+use kernlift_llvm::{Function, Inst, Layout, Type, Value};
 
 use super::types;
+use crate::targets::bulk;
 
 /// The scalar code's addresses in such an array are those of a single copy, and each access translates its own.
 #[derive(Default)]
@@ -42,7 +43,7 @@ impl Interleaved {
 pub fn expand_bulk_accesses(function: Function, layout: Layout) {
     for local in locals(function) {
         if let Some(Uses { element, bulk, .. }) = Uses::of(local, layout) {
-            bulk.into_iter().for_each(|call| expand(call, element, layout.size(element)));
+            bulk.into_iter().for_each(|call| bulk::expand(call, layout.size(element)));
         }
     }
 }
@@ -99,11 +100,10 @@ impl Uses {
             is_plain && layout.bits(ty) == 8 * size && is_aligned(access.align().into())
         };
         let is_whole_elements = |call: &Inst| {
-            let align = |at| call.attributes().get(Place::Param(at), "align").and_then(|align| align.number());
             let mut ours = (0..2).filter(|&at| addresses.contains(&call.operand(at)));
             let is_constant_fill = call.operand(1).ty().is_pointer() || call.operand(1).as_uint().is_some();
             call.operand(2).as_uint().is_some_and(|bytes| bytes > 0 && bytes.is_multiple_of(size))
-                && ours.all(|at| is_aligned(align(at).unwrap_or(1)))
+                && ours.all(|at| is_aligned(bulk::alignment(*call, at)))
                 && is_constant_fill
                 && call.operand(3).is_zero()
         };
@@ -114,32 +114,4 @@ impl Uses {
             && bulk.iter().all(is_whole_elements);
         qualifies.then_some(Self { element, accesses, bulk })
     }
-}
-
-fn expand(call: Inst, element: Type, size: u64) {
-    let (types, start) = (element.context(), call.block());
-    let (word, long) = (types.int(8 * size as u32), types.int(64));
-    let count = long.const_int((call.operand(2).as_uint().expect("its length is constant") / size) as i64);
-    let align = |at| {
-        call.attributes().get(Place::Param(at), "align").and_then(|align| align.number()).unwrap_or(1).min(size) as u32
-    };
-    let (each, after) = (call.function().add_block("elements"), call.split_block_before());
-    let builder = Builder::at_end(start);
-    builder.set_location(call.location());
-    builder.jump(each);
-    builder.move_to_end(each);
-    let at = builder.phi(long, &[(long.zero(), start)]);
-    let value = match call.operand(1).as_uint() {
-        Some(byte) => word.const_int(i64::from_ne_bytes([byte as u8; 8])),
-        None => {
-            let load = builder.load(word, builder.index(word, call.operand(1), &[at.value()]));
-            load.set_align(align(1));
-            load.value()
-        }
-    };
-    builder.store(value, builder.index(word, call.operand(0), &[at.value()])).set_align(align(0));
-    let next = builder.add(at.value(), long.const_int(1));
-    at.add_incoming(next, each);
-    builder.branch(builder.compare(IntPredicate::LLVMIntULT, next, count), each, after);
-    call.erase();
 }
