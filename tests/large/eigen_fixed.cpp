@@ -8,7 +8,8 @@
 using namespace Eigen;
 
 template <class Matrix> static void mix_all(uint64_t *digest, const Matrix &matrix) {
-    for (auto element : matrix.eval().reshaped()) mix_float(digest, element);
+    auto value = matrix.eval();
+    for (auto element : value.reshaped()) mix_float(digest, element);
 }
 
 extern "C" void kernel(uint64_t i, const uint64_t *in, uint64_t *out) {

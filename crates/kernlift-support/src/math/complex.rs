@@ -1,6 +1,6 @@
 //! The calls that C compilers make for `*` and `/` on complex numbers, which keep infinities as C's Annex G asks.
 
-use core::ops::{Add, Div, Mul, Neg, Sub};
+use super::real::Arithmetic;
 
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
@@ -10,15 +10,7 @@ pub struct Complex<F> {
 }
 
 /// A float that complex numbers are made of.
-pub trait Part:
-    Copy
-    + PartialOrd
-    + Neg<Output = Self>
-    + Add<Output = Self>
-    + Sub<Output = Self>
-    + Mul<Output = Self>
-    + Div<Output = Self>
-{
+pub trait Part: Arithmetic {
     const ZERO: Self;
     const HALF: Self;
     const ONE: Self;

@@ -24,6 +24,7 @@ use core::ffi::c_char;
 
 pub use complex::Complex;
 pub use complex_functions::*;
+pub(crate) use real::Arithmetic;
 use real::Real;
 
 export! {

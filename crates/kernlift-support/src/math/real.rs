@@ -24,7 +24,7 @@ pub struct Polynomial<const SINGLE: usize, const DOUBLE: usize> {
     pub double: [f64; DOUBLE],
 }
 
-pub trait Real:
+pub trait Arithmetic:
     Copy
     + PartialOrd
     + Neg<Output = Self>
@@ -33,6 +33,12 @@ pub trait Real:
     + Mul<Output = Self>
     + Div<Output = Self>
 {
+}
+
+impl Arithmetic for f32 {}
+impl Arithmetic for f64 {}
+
+pub trait Real: Arithmetic {
     type Bits: Copy
         + Eq
         + Add<Output = Self::Bits>

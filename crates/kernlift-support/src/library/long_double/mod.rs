@@ -10,6 +10,7 @@ use core::ops::{Add, Div, Mul, Neg, Sub};
 
 use crate::extended::number::Number;
 use crate::extended::{self, SIGN, arithmetic};
+use crate::math::Arithmetic;
 use crate::math::complex::{self, Complex, Part};
 
 /// The 80 bits.
@@ -83,6 +84,8 @@ impl PartialOrd for Extended {
         arithmetic::compare(self.parts(), other.parts())
     }
 }
+
+impl Arithmetic for Extended {}
 
 impl Part for Extended {
     const ZERO: Self = Self(0);
