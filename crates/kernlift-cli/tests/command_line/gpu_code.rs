@@ -219,3 +219,27 @@ fn integers_of_odd_widths_pass_through_calls() {
     folder.kernlift("run out.ptx -n 1 --device ptx-sim -- out=y.npy:uint64:2 0x400000003").succeeds();
     assert_eq!(folder.array("y.npy"), format!("uint64 [{}, 16]", (6u64 << 34) + 9));
 }
+
+#[test]
+fn only_accesses_that_may_be_misaligned_are_split() {
+    let folder = with_case("block_known_spaces.c");
+    let source = "#include <map>
+        #include <string>
+        struct Image { const char *cursor; float *pixels; unsigned pitch; std::map<std::string, double> *gains; };
+        __attribute__((noinline)) void skip(Image *image) { image->cursor++; }
+        __attribute__((noinline)) float *row(Image *image, long y) {
+            return (float *)ROW((char *)image->pixels + y * image->pitch);
+        }
+        void kernel(long i, Image *image, char *bytes) {
+            skip(image);
+            image->pixels[i] = row(image, i)[3] + *(int *)(bytes + 4 * i) + (*image->gains)[std::string(i, 'a') + bytes];
+        }";
+    let split_loads = |row: &str| {
+        folder.write("rows.cpp", source.replace("ROW(", row));
+        folder.kernlift("build rows.cpp --map kernel -o rows.ll").succeeds();
+        let ir = String::from_utf8(folder.read("rows.ll")).unwrap();
+        let is_split = |line: &&str| ["float", "double", "ptr"].iter().any(|ty| line.contains(&format!("load {ty},")));
+        ir.lines().filter(|line| line.contains("align 1,")).filter(is_split).count()
+    };
+    assert_eq!([split_loads("("), split_loads("[](char *row) { return __builtin_assume_aligned(row, 4); }(")], [1, 0]);
+}

@@ -53,8 +53,9 @@ impl Grains {
         let insts = crate::call_graph::instructions(module);
         let mut readers = HashMap::<_, Vec<_>>::new();
         for &load in insts.iter().filter(|inst| inst.is(LLVMLoad) && inst.ty().is_pointer()) {
-            let cells = Cell::all_of(load, load.operand(0)).chain([Cell::Any]);
-            cells.for_each(|cell| readers.entry(cell).or_default().push(load));
+            Cell::read_by(module.layout(), load)
+                .into_iter()
+                .for_each(|cell| readers.entry(cell).or_default().push(load));
         }
         let waiting = insts.into_iter().rev().collect();
         let mut grains = Self { layout: module.layout(), known: HashMap::new(), readers, waiting };
@@ -63,8 +64,8 @@ impl Grains {
         }
         for variable in module.variables() {
             let parts = variable.initializer().into_iter().flat_map(|value| leaves(module.layout(), value));
-            for (_, pointer) in parts.filter(|(_, part)| part.ty().is_pointer()) {
-                grains.store([Cell::Within(*variable)].into_iter(), grains.get(pointer));
+            for (offset, pointer) in parts.filter(|(_, part)| part.ty().is_pointer()) {
+                grains.store(Cell::written_at(*variable, Some(offset as i64)), grains.get(pointer));
             }
         }
         while let Some(inst) = grains.waiting.pop() {
@@ -80,7 +81,7 @@ impl Grains {
     fn visit(&mut self, inst: Inst) {
         match inst.opcode() {
             LLVMStore if inst.operand(0).ty().is_pointer() => {
-                self.store(Cell::all_of(inst, inst.operand(1)), self.get(inst.operand(0)));
+                self.store(Cell::written_by(self.layout, inst), self.get(inst.operand(0)));
             }
             LLVMRet => {
                 inst.operands().into_iter().for_each(|it| self.lower(Holder::Result(inst.function()), self.get(it)));
@@ -100,13 +101,13 @@ impl Grains {
         }
     }
 
-    fn store(&mut self, cells: impl Iterator<Item = Cell>, grain: Grain) {
-        cells
-            .chain(grain.is_packed_member.then_some(Cell::Any))
-            .for_each(|cell| self.lower(Holder::Memory(cell), grain));
+    fn store(&mut self, mut cells: Vec<Cell>, grain: Grain) {
+        cells.extend(grain.is_packed_member.then_some(Cell::Any));
+        cells.into_iter().for_each(|cell| self.lower(Holder::Memory(cell), grain));
     }
 
     fn lower(&mut self, holder: Holder, grain: Grain) {
+        let grain = promised(holder).filter(|promised| promised.zeros > grain.zeros).unwrap_or(grain);
         let (old, new) = (self.held(holder), self.held(holder).meet(grain));
         if new != old {
             self.known.insert(holder, new);
@@ -137,8 +138,8 @@ impl Grains {
                 self.of_object(local.allocated_type(), local.align())
             }
             LLVMLoad if value.ty().is_pointer() => {
-                let cells = Cell::all_of(value.as_inst().expect("it is an instruction"), value.operand(0));
-                cells.chain([Cell::Any]).map(|cell| self.held(Holder::Memory(cell))).fold(Grain::ALIGNED, Grain::meet)
+                let cells = Cell::read_by(self.layout, value.as_inst().expect("it is an instruction"));
+                cells.into_iter().map(|cell| self.held(Holder::Memory(cell))).fold(Grain::ALIGNED, Grain::meet)
             }
             LLVMCall => match value.as_inst().and_then(Inst::called_function) {
                 Some(callee) if !callee.is_declaration() => self.held(Holder::Result(callee)),
@@ -175,10 +176,15 @@ impl Grains {
         let is_trusted = |value: Value| TRUSTED_OFFSETS.iter().any(|start| value.name().starts_with(start));
         let terms = terms.into_iter().filter(|&(index, size)| size > 1 || !is_trusted(index) && !is_trusted(step));
         let zeros = terms.map(|(index, size)| self.get(index).zeros + size.trailing_zeros());
-        let grain = Grain::new(zeros.fold(offset.trailing_zeros(), u32::min).min(self.get(base).zeros));
+        let own = Grain::new(zeros.fold(offset.trailing_zeros(), u32::min));
+        let zeros = own.zeros.min(self.get(base).zeros);
         // Constant addresses count bytes, not fields.
         let whole = base.as_global().map_or(step.indexed_type(), |variable| variable.value_type());
-        self.of_member(grain, whole, offset.rem_euclid(self.layout.size(whole).max(1) as i64) as u64)
+        // An ordinary struct's member is not packed just because the pointer to that struct is suspect.
+        let is_object = base.as_global().is_some() || base.operation() == Some(LLVMAlloca);
+        let blamed = if is_object || self.layout.align(whole) == 1 { Grain::new(zeros) } else { own };
+        let within = offset.rem_euclid(self.layout.size(whole).max(1) as i64) as u64;
+        Grain { zeros, ..self.of_member(blamed, whole, within) }
     }
 
     /// Notes whether `grain` is too fine for the number that starts at `offset` in `ty`.
@@ -194,6 +200,19 @@ impl Grains {
             _ => Grain { is_packed_member: offset == 0 && 1 << grain.zeros < self.layout.align(ty), ..grain },
         }
     }
+}
+
+/// What `__builtin_assume_aligned` says of a pointer, if it does so right where the pointer is made.
+fn promised(holder: Holder) -> Option<Grain> {
+    let Holder::Value(pointer) = holder else { return None };
+    let home = pointer.as_inst().map(Inst::block).or_else(|| Some(pointer.argument_of()?.entry_block()))?;
+    let mut calls = pointer.users().into_iter().filter_map(Value::as_inst).filter(|user| user.block() == home);
+    calls.find_map(|call| match call.operands()[..] {
+        [_, subject, align, callee] if subject == pointer && callee.name() == "llvm.assume" => {
+            Some(Grain::new(align.as_uint()?.trailing_zeros()))
+        }
+        _ => None,
+    })
 }
 
 fn unknown(value: Value) -> Grain {
