@@ -8,6 +8,7 @@ use super::faults::ABSENT_FEATURE;
 use super::runtime::{self, calls_of, is_named};
 use crate::Result;
 use crate::call_graph::{instructions, with_callers};
+use crate::references::reached_from;
 
 /// Called wherever a test was, until linking ends.
 const TEST_MARKER: &str = "kernlift.feature_test";
@@ -81,29 +82,48 @@ fn is_query(inst: Inst) -> bool {
         && inst.args().iter().all(|arg| matches!(arg.ty().kind(), TypeKind::Int(_)))
 }
 
-/// Answers are often cached in variables, so folding alone cannot tell what they guard. But only a test can make it
-/// right to call a function that needs more features than its caller. Where every entry that gets there has a test,
-/// and the function cannot run on a device, the call becomes a fault.
+/// Spares the other passes what [`remove_guarded_code`] would remove after them, which can be most of a library.
+/// Runs after `sse`.
+pub fn remove_guarded_code_early(module: &Module) -> Result<()> {
+    let Some(marker) = module.function(TEST_MARKER) else { return Ok(()) };
+    cut_guarded_calls(module, |entry| reached_from(*entry).contains(&*marker))
+}
+
 /// Runs after `function_values`. Returns whether there was any test.
 pub fn remove_guarded_code(module: &Module) -> Result<bool> {
     let Some(marker) = module.function(TEST_MARKER) else { return Ok(false) };
     let testing = with_callers([marker]);
     marker.calls().into_iter().for_each(Inst::erase);
     module.run_passes("function(sroa,sccp,instsimplify,simplifycfg)", None)?;
+    cut_guarded_calls(module, |entry| testing.contains(&entry))?;
+    module.definitions().into_iter().for_each(|it| it.attributes().remove_string(Place::Function, FEATURES));
+    Ok(true)
+}
 
-    let untested = runtime::entries(module).into_iter().filter(|entry| !testing.contains(entry));
-    let unguarded: HashSet<_> = untested.flat_map(|entry| crate::references::reached_from(*entry)).collect();
+/// Answers are often cached in variables, so folding alone cannot tell what they guard. But only a test can make it
+/// right to call a function that needs more features than its caller. Where every entry that gets there has a test,
+/// and the function cannot run on a device, the call becomes a fault.
+fn cut_guarded_calls(module: &Module, has_test: impl Fn(Function) -> bool) -> Result<()> {
+    let untested = runtime::entries(module).into_iter().filter(|&entry| !has_test(entry));
+    let unguarded: HashSet<_> = untested.flat_map(|entry| reached_from(*entry)).collect();
     let tied = with_callers(instructions(module).into_iter().filter(|&it| is_tied_to_x86(it)).map(Inst::function));
     for callee in tied {
+        let needed = features(callee);
         let is_guarded = |call: &Inst| {
             let is_plain = call.is(Opcode::LLVMCall) && !unguarded.contains(&*call.function());
-            is_plain && !features(callee).is_subset(&features(call.function()))
+            is_plain && !needed.is_empty() && !needed.is_subset(&features(call.function()))
         };
         callee.calls().into_iter().filter(is_guarded).for_each(|call| fault_instead(module, call));
     }
-    module.definitions().into_iter().for_each(|it| it.attributes().remove_string(Place::Function, FEATURES));
-    module.run_passes("function(unreachableblockelim),globaldce", None)?;
-    Ok(true)
+    // Those that could run are kept, but are unlikely to, so no time should go into widening them.
+    for function in
+        module.definitions().into_iter().filter(|it| !unguarded.contains(&**it) && !features(*it).is_empty())
+    {
+        if function.calls().into_iter().any(|call| features(call.function()).is_empty()) {
+            function.attributes().set(&["cold"]);
+        }
+    }
+    Ok(module.run_passes("function(unreachableblockelim),globaldce", None)?)
 }
 
 fn is_tied_to_x86(inst: Inst) -> bool {

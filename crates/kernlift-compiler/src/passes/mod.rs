@@ -78,6 +78,7 @@ pub fn run(module: &Module, options: &Options, sites: &mut Vec<FaultSite>) -> Re
     verify(module, "hash_seeds")?;
     sse::run(module);
     verify(module, "sse")?;
+    cpu_features::remove_guarded_code_early(module)?;
     convergence::run(module);
     math::run(module, options)?;
     verify(module, "math")?;

@@ -28,7 +28,8 @@ use shape::Shape;
 /// Each lane has its own locals, and a barrier keeps every group's on a stack of its own.
 const MAX_FRAME_BYTES: u64 = 256 * 1024;
 
-/// Past this many wide forms of one function, the rest share one that assumes nothing of its arguments.
+/// Past this many wide forms of one function, the rest share one that assumes nothing of its arguments. A
+/// large function gets only one before that.
 const MAX_VARIANTS: usize = 8;
 
 /// A program of up to this many instructions is widened whole, which takes little time.
@@ -123,7 +124,8 @@ impl<'a> Widener<'a> {
     fn variant(&self, mut wanted: Variant) -> (Vec<Shape>, Function) {
         let mut variants = self.variants.borrow_mut();
         let siblings = variants.keys().filter(|other| (other.scalar, other.lanes) == (wanted.scalar, wanted.lanes));
-        if !variants.contains_key(&wanted) && siblings.count() >= MAX_VARIANTS {
+        let is_large = self.is_selective && wanted.scalar.insts().len() > SMALL_PROGRAM;
+        if !variants.contains_key(&wanted) && siblings.count() >= if is_large { 1 } else { MAX_VARIANTS } {
             wanted.args.fill(Shape::Varying);
         }
         let wide = *variants.entry(wanted.clone()).or_insert_with(|| self.declare(&wanted));
