@@ -1,6 +1,7 @@
 //! The .klb format: all that kernlift's compiler and runtime share.
 
 pub mod abi;
+pub mod closures;
 mod container;
 mod entry;
 mod fault;

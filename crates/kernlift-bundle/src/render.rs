@@ -23,6 +23,13 @@ pub struct SourceLocation {
     pub column: u32,
 }
 
+impl Fault {
+    #[doc(hidden)]
+    pub fn new(item: u64, location: Option<SourceLocation>, message: String) -> Self {
+        Self { item, location, message }
+    }
+}
+
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.location {

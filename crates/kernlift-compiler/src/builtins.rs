@@ -5,6 +5,9 @@ use kernlift_llvm::{Context, Function, Module, Type};
 /// The section that `kernlift.h` gives a variable in shared memory.
 pub const SHARED_SECTION: &str = "kernlift.shared";
 
+/// The attribute that holds the code of Rust's `ptx!`, on a function that is called only if [`Builtin::TakesPtx`].
+pub const INLINE_PTX: &str = "kernlift-ptx";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Builtin {
     /// `i64 ()`: see [`kernlift_bundle::abi::State::item`].
@@ -23,6 +26,8 @@ pub enum Builtin {
     Trap,
     /// `i64 ()`: the bytes of stack that remain, or all ones on a device that cannot tell.
     StackLeft,
+    /// `i1 ()`: whether the target puts the code of [`INLINE_PTX`] in place of its function.
+    TakesPtx,
     /// `i32 ()`, along axis 0, 1 or 2. Only in kernels, like all that follow.
     ThreadIndex(usize),
     BlockIndex(usize),
@@ -53,6 +58,7 @@ impl Builtin {
             Stop,
             Trap,
             StackLeft,
+            TakesPtx,
             Barrier,
             DynamicShared,
             WarpShuffle,
@@ -78,6 +84,7 @@ impl Builtin {
             Self::Worker => "__kernlift_worker".into(),
             Self::Stop => "__kernlift_stop".into(),
             Self::Trap => "__kernlift_trap".into(),
+            Self::TakesPtx => "__kernlift_takes_ptx".into(),
             Self::StackLeft => "__kernlift_stack_left".into(),
             Self::ThreadIndex(axis) => along("thread_index", axis),
             Self::BlockIndex(axis) => along("block_index", axis),
@@ -96,6 +103,7 @@ impl Builtin {
         match self {
             Self::Item | Self::Worker | Self::StackLeft => context.int(64).function(&[]),
             Self::State | Self::Heap | Self::Console | Self::DynamicShared => context.pointer().function(&[]),
+            Self::TakesPtx => context.int(1).function(&[]),
             Self::Stop | Self::Trap | Self::Barrier => context.void().function(&[]),
             Self::ThreadIndex(_) | Self::BlockIndex(_) | Self::BlockDim(_) | Self::GridDim(_) => word.function(&[]),
             Self::WarpShuffle => word.function(&[word; 3]),
@@ -112,7 +120,7 @@ impl Builtin {
     /// Whether a map's items, which are in no block, may use it.
     pub fn is_allowed_in_map(self) -> bool {
         use Builtin::*;
-        matches!(self, Item | State | Heap | Console | Worker | Stop | Trap | StackLeft)
+        matches!(self, Item | State | Heap | Console | Worker | Stop | Trap | StackLeft | TakesPtx)
     }
 
     pub fn declare(self, module: &Module) -> Function {

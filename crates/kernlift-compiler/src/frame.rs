@@ -24,6 +24,8 @@ const LIBRARY_FOLDERS: [&str; 10] = [
 #[derive(Clone)]
 pub struct Frame {
     pub symbol: String,
+    /// Whether it is of the `kernlift` crate, whose code lies around a closure.
+    is_runtime: bool,
     /// Where the function starts.
     start: (Option<PathBuf>, u32),
     /// `None` without debug info.
@@ -37,7 +39,7 @@ impl Frame {
     pub fn of_symbol(global: Global) -> Self {
         match global.as_function().and_then(|function| function.subprogram()) {
             Some(subprogram) => Self::at(subprogram.start()),
-            None => Self { symbol: global.name(), start: (None, 0), file: None, line: 0, column: 0 },
+            None => Self { symbol: global.name(), is_runtime: false, start: (None, 0), file: None, line: 0, column: 0 },
         }
     }
 
@@ -49,6 +51,7 @@ impl Frame {
         let line = if location.line() == 0 { start.line() } else { location.line() };
         Self {
             symbol: scope.linkage_name().unwrap_or_else(|| scope.source_name()),
+            is_runtime: scope.subprogram().namespaces().first().is_some_and(|root| root == "kernlift"),
             start: (file_of(start), start.line()),
             file: file_of(location),
             line,
@@ -77,11 +80,24 @@ impl Frame {
 
     pub fn is_own(&self) -> bool {
         match &self.file {
-            Some(file) => !LIBRARY_FOLDERS.iter().any(|folder| file.to_string_lossy().contains(folder)),
+            Some(file) => !self.is_runtime && !Self::is_library_file(file),
             None if self.symbol.starts_with("kernlift.") => self.symbol.starts_with("kernlift.entry."),
             // rustc makes up `__rust_try`.
             None => !SourcePath::of(&self.symbol).is_standard() && !self.symbol.starts_with("__rust_"),
         }
+    }
+
+    pub fn is_library_file(file: &Path) -> bool {
+        LIBRARY_FOLDERS.iter().any(|folder| file.to_string_lossy().contains(folder))
+    }
+
+    /// Whether it is the runtime's or the standard library's, as all frames between an entry and its closure are.
+    pub fn is_plumbing(&self) -> bool {
+        self.is_runtime || self.file.as_ref().is_some_and(|file| file.starts_with("/rustc"))
+    }
+
+    pub fn is_runtime(&self) -> bool {
+        self.is_runtime
     }
 
     /// The line, or the whole function where there is no debug info.

@@ -5,7 +5,9 @@
 
 mod builtins;
 mod call_graph;
+pub mod cargo_build;
 mod check;
+mod closures;
 mod entries;
 mod error;
 pub mod explain;

@@ -93,7 +93,7 @@ pub fn segments(path: &str) -> Vec<String> {
     result
 }
 
-fn split_outside_brackets<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
+pub fn split_outside_brackets<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
     let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0);
     for (at, character) in text.char_indices() {
         match character {

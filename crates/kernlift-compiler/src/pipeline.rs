@@ -33,7 +33,7 @@ pub fn link(sources: &Sources, requests: &[EntryRequest], options: &Options) -> 
     link_chosen(&session, library, chosen, options)
 }
 
-fn link_chosen(session: &Session, mut library: Library, chosen: Vec<Chosen>, options: &Options) -> Result<Linked> {
+pub fn link_chosen(session: &Session, mut library: Library, chosen: Vec<Chosen>, options: &Options) -> Result<Linked> {
     let module = link::empty_module(session);
     let mut stubs = Stubs::new(&options.stubs, &library, &chosen)?;
     let entries = entries::load(&module, &mut library, chosen)?;
@@ -54,9 +54,13 @@ fn link_chosen(session: &Session, mut library: Library, chosen: Vec<Chosen>, opt
 }
 
 impl Linked {
+    pub fn check(&self, entries: &[Loaded]) -> Result<()> {
+        check::run(&self.module, entries, &self.library, &self.left_unconstructed)
+    }
+
     pub fn finish(self, options: &Options) -> Result<Program> {
-        let Self { module, entries, library, mut fault_sites, left_unconstructed } = self;
-        check::run(&module, &entries, &library, &left_unconstructed)?;
+        self.check(&self.entries)?;
+        let Self { module, entries, mut fault_sites, .. } = self;
 
         passes::lower(&module, &mut fault_sites)?;
         link::internalise(&module)?;

@@ -5,7 +5,7 @@ use std::fmt;
 use llvm_sys::debuginfo::LLVMMetadataKind::*;
 
 use crate::library::sys::*;
-use crate::{Context, Function, Inst, Module, Value, text};
+use crate::{Context, Function, Global, Inst, Module, Value, text};
 
 /// A metadata node or string.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -138,6 +138,16 @@ impl Metadata {
         self.subprogram().operand(LINKAGE_NAME)?.as_string()
     }
 
+    /// The names of the namespaces and types that a subprogram or a type is in, from the outside in.
+    pub fn namespaces(self) -> Vec<String> {
+        const SCOPE: usize = 1;
+        const NAME: usize = 2;
+        let scopes = std::iter::successors(self.operand(SCOPE), |scope| scope.tag().and_then(|_| scope.operand(SCOPE)));
+        let mut names: Vec<_> = scopes.filter_map(|scope| scope.tag().and(scope.operand(NAME))?.as_string()).collect();
+        names.reverse();
+        names
+    }
+
     /// Where a subprogram starts.
     pub fn start(self) -> DebugLoc {
         let subprogram = self.subprogram();
@@ -217,6 +227,19 @@ impl Inst {
         assert!(node.is_none_or(Metadata::is_node));
         let node = node.map_or(std::ptr::null_mut(), Metadata::wrapped);
         llvm!(LLVMSetMetadata(self.raw(), self.ty().context().metadata_kind(kind), node));
+    }
+}
+
+impl Global {
+    /// A variable's description.
+    pub fn debug_variable(self) -> Option<Metadata> {
+        let (context, mut count) = (self.is_variable().then(|| self.ty().context())?, 0);
+        let attached = llvm!(LLVMGlobalCopyAllMetadata(self.raw(), &mut count));
+        let is_debug = |&at: &u32| llvm!(LLVMValueMetadataEntriesGetKind(attached, at)) == context.metadata_kind("dbg");
+        let expression =
+            (0..count as u32).find(is_debug).map(|at| llvm!(LLVMValueMetadataEntriesGetMetadata(attached, at)));
+        llvm!(LLVMDisposeValueMetadataEntries(attached));
+        context.metadata(expression?)?.operand(0)
     }
 }
 

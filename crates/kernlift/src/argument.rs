@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use kernlift_bundle::abi::SHARED_PARAM_ALIGN;
 use kernlift_bundle::{Element, Entry, Param, ParamKind, Scalar};
 
-use crate::buffer::Memory;
+use crate::memory::Memory;
 use crate::number::Number;
 use crate::{Buffer, Device, Error, Result};
 
@@ -40,7 +40,7 @@ impl<'a> Arg<'a> {
 
     /// A buffer whose element type is known only at run time.
     pub fn buffer_of(element: Element, bytes: &'a Buffer<u8>) -> Self {
-        Self(Value::Buffer(&bytes.memory, element))
+        Self(Value::Buffer(&bytes.span.memory, element))
     }
 }
 
@@ -77,7 +77,7 @@ numbers! {
 
 impl<'a, T: Pod> From<&'a Buffer<T>> for Arg<'a> {
     fn from(buffer: &'a Buffer<T>) -> Self {
-        Self(Value::Buffer(&buffer.memory, Element { scalar: scalar_of::<T>(), size: size_of::<T>() as u64 }))
+        Self(Value::Buffer(&buffer.span.memory, Element { scalar: scalar_of::<T>(), size: size_of::<T>() as u64 }))
     }
 }
 
@@ -91,6 +91,10 @@ pub(crate) fn bind(entry: &Entry, device: &Device, args: &[Arg]) -> Result<Vec<M
     }
     let mut bound = Vec::with_capacity(args.len());
     for (index, (param, Arg(value))) in params.iter().zip(args).enumerate() {
+        if let Value::Buffer(memory, _) = value {
+            memory.settle()?;
+            memory.expose();
+        }
         bound.extend(bind_one(param.kind, *value, device).map_err(|problem| {
             let message = format!("argument {} of `{name}` is `{}`, but {problem}", index + 1, declaration(param));
             Error::Argument { index, message }
@@ -117,8 +121,8 @@ fn bind_one(kind: ParamKind, value: Value, device: &Device) -> std::result::Resu
         (Value::Number(number), _) => Ok(vec![number.encode(kind)?]),
         (Value::Bytes(bytes), ParamKind::Bytes(size)) if bytes.len() == size as usize => Ok(vec![bytes.to_vec()]),
         (Value::Bytes(bytes), _) => Err(format!("it got a struct of {} bytes", bytes.len())),
-        (Value::Buffer(memory, _), _) if memory.device.driver.address_space() != device.driver.address_space() => {
-            Err(format!("the buffer belongs to another device ({})", memory.device.info().name))
+        (Value::Buffer(memory, _), _) if !memory.is_on(&*device.driver) => {
+            Err(format!("the buffer belongs to another device ({})", memory.driver.info().name))
         }
         // Where the input has no types, an address looks like any other 64 bits.
         (Value::Buffer(memory, _), ParamKind::Bits(64) | ParamKind::Bytes(8)) => Ok(vec![word(memory.address)]),

@@ -73,13 +73,13 @@ impl Console {
     fn clear(&mut self) -> Result<()> {
         let header: [u64; HEADER_WORDS] = [(self.0.len() - HEADER_WORDS) as u64 * 8, 0, u64::MAX];
         // SAFETY: the buffer starts with the header, and is borrowed exclusively.
-        unsafe { self.0.memory.device.driver.write(self.address(), bytemuck::cast_slice(&header)) }
+        unsafe { self.0.device.driver.write(self.address(), bytemuck::cast_slice(&header)) }
     }
 
     fn read(&self, words: &mut [u64]) -> Result<()> {
         let length = words.len().min(self.0.len());
         // SAFETY: no more is read than the buffer has, and only what code has written.
-        unsafe { self.0.memory.device.driver.read(self.address(), bytemuck::cast_slice_mut(&mut words[..length])) }
+        unsafe { self.0.device.driver.read(self.address(), bytemuck::cast_slice_mut(&mut words[..length])) }
     }
 
     /// Prints the text of every item that is whole.

@@ -7,16 +7,21 @@ use std::{env, fmt};
 
 use kernlift_bundle::Target;
 
+use crate::closures::Launcher;
 use crate::drivers::{Driver, cpu, cuda, ptx_sim};
+use crate::queue::Queue;
 use crate::{Error, Result};
 
 /// kernlift compiles for no older GPU, so none is the default.
 const OLDEST_GPU: Target = Target::Nvidia(75);
 
-/// Something that runs kernels. Clones are cheap and name the same device.
+/// Something that runs kernels. Clones are cheap, and name the same device and the same queue of launches.
+///
+/// When the last clone and the last of its buffers are dropped, it waits for the launches that are still queued.
 #[derive(Clone)]
 pub struct Device {
     pub(crate) driver: Arc<dyn Driver>,
+    pub(crate) launcher: Arc<Launcher>,
 }
 
 /// What is known of a device without opening it.
@@ -40,28 +45,32 @@ impl Device {
         let driver: Arc<dyn Driver> = match name {
             cpu::NAME => Arc::new(cpu::Cpu::new()),
             ptx_sim::NAME => Arc::new(ptx_sim::Simulator::new()),
-            "cuda" => Arc::new(cuda::Gpu::open(0)?),
-            _ => {
-                let ordinal = name.strip_prefix("cuda:").and_then(|ordinal| ordinal.parse().ok());
-                Arc::new(cuda::Gpu::open(ordinal.ok_or_else(|| Error::UnknownDevice(name.into()))?)?)
-            }
+            _ => Arc::new(cuda::Gpu::open(cuda::ordinal(name).ok_or_else(|| Error::UnknownDevice(name.into()))?)?),
         };
-        Ok(Self { driver })
+        Ok(Self::over(driver))
     }
 
-    /// Opens the device that [`Device::default_name`] names.
+    pub(crate) fn over(driver: Arc<dyn Driver>) -> Self {
+        Self { driver, launcher: Arc::default() }
+    }
+
+    pub(crate) fn queue(&self) -> &Arc<Queue> {
+        &self.launcher.queue
+    }
+
+    /// Opens the device that [`Device::default_name`] names, for bundles. [`Device::default`] is for closures.
     pub fn open_default() -> Result<Self> {
         Self::open(&Self::default_name())
     }
 
     /// The value of `KERNLIFT_DEVICE`, else the first GPU that kernlift supports, else `cpu`.
     pub fn default_name() -> String {
-        match env::var_os("KERNLIFT_DEVICE").filter(|name| !name.is_empty()) {
-            Some(name) => name.to_string_lossy().trim().into(),
-            None => {
-                cuda::list().into_iter().find(|gpu| gpu.target >= OLDEST_GPU).map_or(cpu::NAME.into(), |gpu| gpu.name)
-            }
-        }
+        let gpu = || cuda::list().into_iter().find(|gpu| gpu.target >= OLDEST_GPU).map(|gpu| gpu.name);
+        Self::named_in_environment().or_else(gpu).unwrap_or(cpu::NAME.into())
+    }
+
+    pub(crate) fn named_in_environment() -> Option<String> {
+        env::var_os("KERNLIFT_DEVICE").filter(|name| !name.is_empty()).map(|name| name.to_string_lossy().trim().into())
     }
 
     /// This machine's devices, GPUs first. Opening a GPU that is missing here tells why.
@@ -75,17 +84,19 @@ impl Device {
     }
 
     /// The same GPU, working on another library's `CUstream` or `cudaStream_t`. Null is the default stream.
+    /// A closure's launch may not be on the stream until [`Device::wait`] returns.
     ///
     /// # Safety
     /// The stream belongs to this GPU's primary context, and outlives the result and all that is made from it.
     pub unsafe fn on_cuda_stream(&self, stream: *mut c_void) -> Result<Self> {
         let driver = self.driver.on_cuda_stream(stream);
         let driver = driver.ok_or_else(|| Error::Usage(format!("{} has no CUDA streams", self.info().name)))?;
-        Ok(Self { driver })
+        Ok(Self::over(driver))
     }
 
-    /// How many threads ran each PTX opcode since the last call. Only `ptx-sim` counts.
+    /// How many threads ran each PTX opcode since the last call, once queued launches have ended. Only `ptx-sim` counts.
     pub fn take_opcode_counts(&self) -> Option<BTreeMap<String, u64>> {
+        self.queue().drain();
         self.driver.take_opcode_counts()
     }
 }

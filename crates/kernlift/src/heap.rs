@@ -33,7 +33,7 @@ impl Heap {
     pub fn is_exhausted(&mut self) -> Result<bool> {
         let (address, mut flag) = (self.address() + offset_of!(abi::Heap, is_exhausted) as u64, [0; 8]);
         // SAFETY: the flag is in the buffer.
-        unsafe { self.0.memory.device.driver.read(address, &mut flag) }?;
+        unsafe { self.0.device.driver.read(address, &mut flag) }?;
         Ok(flag != [0; 8])
     }
 }

@@ -60,7 +60,7 @@ impl Grid {
         self.threads.into_iter().map(u64::from).product()
     }
 
-    fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         for (what, sizes, limits) in [("grid", self.blocks, MAX_GRID), ("block", self.threads, MAX_BLOCK)] {
             for ((axis, size), limit) in ['x', 'y', 'z'].into_iter().zip(sizes).zip(limits) {
                 if !(1..=limit).contains(&size) {
@@ -93,7 +93,8 @@ impl Kernel {
     ///
     /// # Safety
     /// With these arguments the code stays within its buffers and has no data race, between its own items or with
-    /// another thread that uses the buffers. It may write to any buffer whose parameter is writable.
+    /// another thread that uses the buffers. It may write to any buffer whose parameter is writable, so none of those
+    /// is borrowed as a slice.
     pub unsafe fn launch_map(&self, items: u64, args: &[Arg]) -> Result<Duration> {
         let name = &self.entry().name;
         let EntryKind::Map { index } = self.entry().kind else {
@@ -130,8 +131,27 @@ impl Kernel {
         if let Shape::Items { count: 0, .. } = shape {
             return Ok(Duration::ZERO);
         }
-        let call = Call { symbol: &self.entry().symbol, needs: module.needs[self.index], shape, params };
+        let call =
+            Call { symbol: &self.entry().symbol, needs: module.needs[self.index], shape, params, stack_bytes: None };
         // SAFETY: the parameters match the signature, and the caller vouches for what the code does with them.
         unsafe { module.instance.launch(&call, &module.manifest, &self.printer) }
+    }
+}
+
+impl Module {
+    /// # Safety
+    /// The entry is a closure's, and is sound to run with this shape on the captures at `closure`.
+    pub(crate) unsafe fn launch_closure(
+        &self,
+        index: usize,
+        shape: Shape,
+        closure: u64,
+        stack_bytes: Option<u64>,
+    ) -> Result<()> {
+        let (module, params) = (&*self.0, vec![closure.to_le_bytes().to_vec()]);
+        let call =
+            Call { symbol: &self.entries()[index].symbol, needs: module.needs[index], shape, params, stack_bytes };
+        // SAFETY: the caller's promise is the same.
+        unsafe { module.instance.launch(&call, &module.manifest, &Printer::default()) }.map(drop)
     }
 }

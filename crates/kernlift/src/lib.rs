@@ -1,4 +1,22 @@
-//! Launches kernlift's kernels on GPUs and SIMD CPUs. It needs neither LLVM nor a vendor's SDK.
+//! Launches ordinary Rust closures on GPUs and SIMD CPUs. It needs neither LLVM nor a vendor's SDK.
+//!
+//! ```
+//! fn weight(x: f32, sigma: f32) -> f32 {
+//!     (-x * x / (2.0 * sigma * sigma)).exp()
+//! }
+//!
+//! let device = kernlift::Device::default()?;
+//! let (input, sigma) = (device.upload(&[0.0, 1.0, 2.0])?, 1.5);
+//! let out = device.map(&input, move |x| weight(x, sigma))?;
+//! assert_eq!(out.to_vec()?[0], 1.0);
+//! # Ok::<(), kernlift::Error>(())
+//! ```
+//!
+//! `cargo kernlift run` compiles each launched closure, and all that it calls, for the devices. Under plain
+//! `cargo run` the same program runs on host threads. Start at [`Device::map`], [`Device::for_each`] and [`Items`].
+//! [`Device::reduce`] and [`Device::scan`] combine values, and [`Device::map_blocks`] has shared memory and warps.
+//!
+//! The crate also launches the bundles that `kernlift build` makes from Rust, C or C++:
 //!
 //! ```no_run
 //! use kernlift::{Bundle, Device};
@@ -20,12 +38,14 @@
 //! # }
 //! ```
 //!
-//! Every call returns once the device has done the work. All types can be shared between threads.
+//! A closure's launch is queued. Every other call returns once the device has done the work. Devices, buffers and
+//! modules can be shared between threads.
 
 #![warn(missing_docs)]
 
 mod argument;
 mod buffer;
+mod closures;
 mod console;
 mod device;
 mod drivers;
@@ -33,12 +53,20 @@ mod error;
 mod heap;
 mod instance;
 mod kernel;
+mod memory;
 mod module;
 mod number;
+mod queue;
 
 pub use argument::Arg;
-pub use buffer::Buffer;
+pub use buffer::{Buffer, Plain};
 pub use bytemuck::Pod;
+#[doc(hidden)]
+pub use closures::on_device::takes_ptx as __takes_ptx;
+pub use closures::{
+    AtomicBuffer, AtomicElement, AtomicF32, AtomicF64, Atomics, Block, BlockMemory, BlockResult, ChunksMut, Items,
+    NewShared, Private, PtxOperand, PtxResult, Shared, Thread, WARP_SIZE, fence, shared, sleep,
+};
 pub use console::Stream;
 pub use device::{Device, DeviceInfo};
 pub use error::{Error, Result};

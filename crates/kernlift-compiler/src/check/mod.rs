@@ -48,6 +48,11 @@ pub fn run(module: &Module, entries: &[Loaded], library: &Library, constructed: 
 fn describe(entry: &Loaded, reach: &Reach, finding: &Finding) -> Diagnostic {
     let (home, name) = (entry.path.crate_name(), entry.path.within_crate().join("::"));
     let mut chain = reach.chain(finding.site);
+    let is_closure = chain.last().is_some_and(Frame::is_runtime);
+    if is_closure {
+        chain.truncate(chain.iter().rposition(|frame| !frame.is_plumbing()).unwrap_or(0) + 1);
+        chain.dedup_by(|outer, _| outer.is_runtime());
+    }
     let outermost = chain.pop().expect("a chain starts at an entry");
     let mut steps: Vec<_> = chain.iter().map(|frame| format!("from {}", frame.describe(home))).collect();
     steps.push(format!("from entry `{name}`{}", outermost.position()));
@@ -58,6 +63,7 @@ fn describe(entry: &Loaded, reach: &Reach, finding: &Finding) -> Diagnostic {
         notes.push(format!("also at line{} {}", if lines.len() > 1 { "s" } else { "" }, lines.join(", ")));
     }
     let stub = worth_stubbing(finding, &chain, home)
+        .filter(|_| !is_closure)
         .map(|name| format!("or, if a device can do without it, pass `--stub {}`", quoted_for_a_shell(&name)));
     Diagnostic {
         title: format!("`{name}` cannot run on a device: {reason}"),

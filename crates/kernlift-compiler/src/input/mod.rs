@@ -131,12 +131,12 @@ fn unreadable(path: &Path, error: impl std::fmt::Display) -> Error {
     Error::Input(format!("cannot read {}: {error}", path.display()))
 }
 
-fn read_file(path: &Path) -> Result<Vec<u8>> {
+pub fn read_file(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(|error| unreadable(path, error))
 }
 
 /// In the order of their names.
-fn files_in(folder: &Path) -> Vec<PathBuf> {
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     let mut files: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|file| file.path()).collect();
     files.sort();
     files

@@ -25,6 +25,8 @@ pub struct Library {
     pub(super) chosen_by_loader: HashSet<String>,
     /// What the linked units hold outside any function.
     pub(super) assembly: BTreeMap<usize, String>,
+    /// Functions that are known to be reached. Linking a unit is slow, so all that it has of them come at once.
+    pub expected: Vec<String>,
 }
 
 /// The least one wins.
@@ -36,7 +38,7 @@ struct Claim {
     unit: usize,
 }
 
-pub(super) fn local_name(name: &str, unit: usize) -> String {
+pub fn local_name(name: &str, unit: usize) -> String {
     format!("{name}{LOCAL_MARK}{unit}")
 }
 
@@ -52,6 +54,7 @@ impl Library {
             constructors: BTreeMap::new(),
             chosen_by_loader: HashSet::new(),
             assembly: BTreeMap::new(),
+            expected: Vec::new(),
         };
         units.into_iter().for_each(|unit| library.add(unit));
         library

@@ -11,9 +11,9 @@ mod unit;
 
 use kernlift_llvm::{Function, Linkage, Module, Session};
 
-pub use library::Library;
+pub use library::{Library, local_name};
 pub use symbols::{resolve_aliases, withdraw};
-pub use unit::{Binding, KERNEL_CONVENTION, Role, Symbol, SymbolKind, Unit, is_from_rust};
+pub use unit::{Binding, KERNEL_CONVENTION, Role, Symbol, SymbolKind, Unit, is_from_rust, name_the_unnamed};
 
 use crate::names;
 use crate::{Error, Result, passes, printing, support};
@@ -50,6 +50,9 @@ impl Library {
     /// Links the function `symbol`, but not yet what it needs from other units.
     pub fn load(&mut self, module: &Module, symbol: &str) -> Result<Option<Function>> {
         let context = module.context();
+        if !self.expected.is_empty() {
+            self.link_declared(module, Formatters::Defer)?;
+        }
         let declaration =
             module.global(symbol).unwrap_or_else(|| *module.declare(symbol, context.void().function(&[])));
         // Linking replaces the declaration, perhaps by a function of another name. An initialiser follows that.
@@ -70,6 +73,11 @@ impl Library {
     }
 
     fn link_declared(&mut self, module: &Module, formatters: Formatters) -> Result<bool> {
+        for name in std::mem::take(&mut self.expected) {
+            if !is_left_out(&name, formatters) && module.global(&name).is_none() {
+                module.declare(&name, module.context().void().function(&[]));
+            }
+        }
         let mut is_new = false;
         loop {
             let mut wanted = Vec::new();
@@ -98,7 +106,7 @@ impl Library {
         source.relax_flags();
         self.assembly.insert(index, source.assembly());
         source.set_assembly("");
-        unit::name_the_unnamed(&source);
+        name_the_unnamed(&source);
         let constructors = constructors::of(&source);
         self.offer_definitions(&source, index, formatters);
         for (at, (priority, function)) in constructors.into_iter().enumerate() {
@@ -120,7 +128,7 @@ impl Library {
                 continue;
             }
             if binding == Binding::Local {
-                global.set_name(&library::local_name(&name, index));
+                global.set_name(&local_name(&name, index));
             }
             global.set_linkage(Linkage::LLVMLinkOnceODRLinkage);
             let is_overridden = binding != Binding::Local && self.is_overridden(&name, index);

@@ -2,6 +2,7 @@
 
 mod alignment;
 mod assembly;
+pub mod closures;
 mod cold_formatting;
 mod constants;
 mod convergence;
@@ -36,6 +37,7 @@ mod wide_integers;
 use kernlift_bundle::FaultSite;
 use kernlift_llvm::Module;
 
+pub use constants::leaves;
 pub use evaluate_constructors::evaluate_constructors;
 pub use faults::{FAULT_PREFIX, STUB_CALLED, is_deferred};
 pub use host::detach as detach_from_host;
@@ -56,7 +58,7 @@ pub fn is_cut(symbol: &str) -> bool {
         once::RUST_ONCE,
         thread_locals::destructors::RUST_REGISTER,
     ];
-    let by_pass = [faults::is_cut, hash_seeds::is_cut, heap::is_cut];
+    let by_pass = [closures::is_cut, faults::is_cut, hash_seeds::is_cut, heap::is_cut];
     by_pass.iter().any(|is_cut| is_cut(symbol)) || replaced.iter().any(|path| runtime::is_named(symbol, path))
 }
 
@@ -70,6 +72,8 @@ pub fn run(module: &Module, options: &Options, sites: &mut Vec<FaultSite>) -> Re
     verify(module, "host")?;
     unwinding::run(module)?;
     verify(module, "unwinding")?;
+    closures::run(module);
+    verify(module, "closures")?;
     start_up::forget_exit_handlers(module);
     once::run(module)?;
     verify(module, "once")?;

@@ -26,6 +26,11 @@ pub trait Driver: Send + Sync {
     /// Equal for two open drivers if they can use each other's buffers.
     fn address_space(&self) -> usize;
 
+    /// Whether the device's addresses are the host's own.
+    fn is_host_memory(&self) -> bool {
+        false
+    }
+
     fn runs(&self, target: Target) -> bool;
 
     /// Memory with any contents, aligned to 256 bytes.
@@ -62,6 +67,8 @@ pub struct Call<'a> {
     pub shape: Shape,
     /// Without a map's item count.
     pub params: Vec<MachineParam>,
+    /// What the build chose for a GPU thread whose need is not known.
+    pub stack_bytes: Option<u64>,
 }
 
 #[derive(Clone, Copy)]

@@ -26,8 +26,10 @@ pub fn grid_and_params(call: &Call, most_threads: u32) -> (Grid, Vec<MachinePara
 }
 
 /// The stack that each thread gets when the need is not known beforehand.
-pub fn unbounded_stack_bytes() -> Result<usize> {
-    let Some(text) = env::var_os(STACK_VARIABLE) else { return Ok(DEFAULT_STACK_BYTES) };
+pub fn unbounded_stack_bytes(call: &Call) -> Result<usize> {
+    let Some(text) = env::var_os(STACK_VARIABLE) else {
+        return Ok(call.stack_bytes.map_or(DEFAULT_STACK_BYTES, |bytes| bytes as usize));
+    };
     let bytes = text.to_string_lossy().trim().parse();
     bytes.map_err(|_| Error::Usage(format!("{STACK_VARIABLE} is {text:?}, which is not a number of bytes")))
 }
@@ -52,7 +54,7 @@ impl FaultRecord {
     /// The global is that of a module on `driver` which has not run yet.
     pub unsafe fn attach(driver: Arc<dyn Driver>, global: Option<(u64, usize)>) -> Result<Self> {
         let Some(address) = pointer_global(STATE_GLOBAL, global)? else { return Ok(Self(None)) };
-        let device = Device { driver };
+        let device = Device::over(driver);
         let buffer = device.upload(bytes_of(&mut { State::CLEAR }))?;
         // SAFETY: the global has these eight bytes, and nothing uses it yet.
         unsafe { device.driver.write(address, &buffer.address().to_le_bytes()) }?;

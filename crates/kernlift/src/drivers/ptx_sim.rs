@@ -119,7 +119,7 @@ impl LoadedCode for Code {
         let mut record = lock(&self.record);
         let mut device = lock(&simulator.device);
         if call.needs.unbounded_stack {
-            let bytes = ptx::unbounded_stack_bytes()?.max(device.stack_limit());
+            let bytes = ptx::unbounded_stack_bytes(call)?.max(device.stack_limit());
             device.set_stack_limit(bytes);
         }
         let start = Instant::now();

@@ -6,6 +6,7 @@ use kernlift_llvm::{Function, Global, Inst, Layout, Linkage, Module, Opcode, Val
 
 use super::tables::Tables;
 use crate::call_graph::is_address_taken;
+use crate::passes::closures;
 use crate::passes::constants::leaves;
 
 /// How many values are looked at for one call. This also ends the walk around a loop.
@@ -107,7 +108,9 @@ impl Origins {
     fn of_argument(&self, function: Function, argument: Value, steps: &mut u32) -> Vec<Origin> {
         // Only entries are external.
         if function.linkage() == Linkage::LLVMExternalLinkage {
-            return vec![Origin::Host];
+            // The launch of a closure replaces the host's functions by the device's.
+            let symbol = function.subprogram().and_then(|subprogram| subprogram.linkage_name());
+            return vec![if symbol.is_some_and(|it| closures::is_entry(&it)) { Origin::Unknown } else { Origin::Host }];
         }
         let at = function.params().iter().position(|&param| param == argument).expect("it is one of the parameters");
         let passed = function.calls().into_iter().filter_map(|call| call.args().get(at).copied());

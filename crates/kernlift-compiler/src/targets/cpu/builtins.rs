@@ -73,6 +73,7 @@ fn implement(module: &Module, builtin: Builtin, call: Inst, shared_bytes: u32) -
         }
         Builtin::Stop => with_context(STOP, &["noreturn", "nounwind", "cold"]),
         Builtin::Trap => builder.intrinsic("llvm.trap", &[], &[]).value(),
+        Builtin::TakesPtx => call.ty().zero(),
         Builtin::StackLeft => {
             let top = builder.intrinsic("llvm.stacksave", &[types.pointer()], &[]).value();
             let limit = context::read(&builder, call.ty(), launch, field!(stack_limit)).value();

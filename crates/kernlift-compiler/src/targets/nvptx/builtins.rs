@@ -61,6 +61,7 @@ fn implement(module: &Module, builtin: Builtin, call: Inst) -> Value {
         Builtin::Console => load_launchers_pointer(module, &builder, CONSOLE_GLOBAL, GLOBAL),
         Builtin::Stop => nvvm("exit", &[]),
         Builtin::Trap => builder.intrinsic("llvm.trap", &[], &[]).value(),
+        Builtin::TakesPtx => call.ty().const_int(1),
         Builtin::StackLeft => call.ty().const_int(-1),
         Builtin::ThreadIndex(axis) => register("tid", axis),
         Builtin::BlockIndex(axis) => register("ctaid", axis),

@@ -5,6 +5,7 @@ mod builtins;
 mod copies;
 mod crowded_bases;
 mod entries;
+mod inline_ptx;
 mod math;
 mod odd_params;
 mod padding;
@@ -80,6 +81,7 @@ impl Platform for Nvptx {
                 launch.entry.name, launch.needs.shared_bytes
             )));
         }
+        inline_ptx::run(module)?;
         entries::add(module, entries);
         builtins::lower(module);
         Ok(())

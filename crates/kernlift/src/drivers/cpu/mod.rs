@@ -12,11 +12,11 @@ use std::time::Instant;
 use kernlift_bundle::{CpuLevel, Target};
 
 use super::{Call, Driver, LoadedCode, Outcome};
+use crate::memory::ALIGN;
 use crate::{DeviceInfo, Result};
 use library::Library;
 
 pub const NAME: &str = "cpu";
-const ALIGN: usize = 256;
 
 pub fn info() -> DeviceInfo {
     let threads = rayon::current_num_threads();
@@ -43,6 +43,10 @@ impl Driver for Cpu {
 
     fn address_space(&self) -> usize {
         0
+    }
+
+    fn is_host_memory(&self) -> bool {
+        true
     }
 
     fn runs(&self, target: Target) -> bool {

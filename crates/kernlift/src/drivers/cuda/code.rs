@@ -112,7 +112,7 @@ impl LoadedCode for Code {
                 ptx::grid_and_params(call, function.attribute(api::FUNCTION_MAX_THREADS_PER_BLOCK)?);
             function.allow_shared_bytes(grid.shared_bytes)?;
             if call.needs.unbounded_stack {
-                raise_stack_limit(&self.gpu.context, ptx::unbounded_stack_bytes()?)?;
+                raise_stack_limit(&self.gpu.context, ptx::unbounded_stack_bytes(call)?)?;
             }
             // SAFETY: the context is current, and the caller vouches for the call.
             unsafe { self.timed_launch(&function, grid, &mut params) }
