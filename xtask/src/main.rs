@@ -1,6 +1,8 @@
 //! The project's chores.
 
 mod bench;
+mod closure_bench;
+mod closures;
 mod crates;
 mod csmith;
 mod gpu_pack;
@@ -12,8 +14,14 @@ use clap::Parser;
 
 #[derive(Parser)]
 enum Chore {
-    /// Times the bilateral filter against the same Rust built natively
-    Bench,
+    /// Times the bilateral filter against the same Rust built natively, then closures' launches and rebuilds
+    Bench {
+        /// Leave out the filter
+        #[arg(long)]
+        only_closures: bool,
+    },
+    /// Runs the tests of `cargo kernlift` that CI leaves out: release builds, LTO and all variants
+    Closures,
     /// Runs the cases for the published crates that CI leaves out
     Crates,
     /// Checks that random C programs give their native checksum on `cpu` and `ptx-sim`
@@ -24,7 +32,13 @@ enum Chore {
 
 fn main() {
     match Chore::parse() {
-        Chore::Bench => bench::run(),
+        Chore::Bench { only_closures } => {
+            if !only_closures {
+                bench::run();
+            }
+            closure_bench::run();
+        }
+        Chore::Closures => closures::run(),
         Chore::Crates => crates::run(),
         Chore::Csmith(sweep) => csmith::run(sweep),
         Chore::GpuPack => gpu_pack::run(),

@@ -1,6 +1,7 @@
 //! The `kernlift` program, run as users run it. NumPy itself writes and reads the .npy files.
 
 mod arrays;
+mod bilateral;
 mod building;
 #[path = "../../../kernlift/tests/runtime/fixture.rs"]
 mod fixture;

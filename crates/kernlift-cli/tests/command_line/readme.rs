@@ -1,11 +1,12 @@
-//! The README's example, run as it is written.
+//! The README's example of the command line, run as it is written.
 
 use std::process::Command;
 
 const README: &str = include_str!("../../../../README.md");
 
 fn block(language: &str) -> &'static str {
-    README.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap()
+    let (_, section) = README.split_once("## From the command line").unwrap();
+    section.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap()
 }
 
 #[test]

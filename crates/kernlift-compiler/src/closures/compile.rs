@@ -57,11 +57,7 @@ fn link(crates: &Crates, launches: &[&Launch], choices: &[&Choice], recipe: &Rec
     let reaches = launches.iter().map(|launch| &launch.reach).chain(choices.iter().map(|choice| &choice.reach));
     let selection = Selection::of(crates, reaches);
     let choose = |launch: &&Launch| {
-        Ok(Chosen {
-            symbol: selection.name_of(launch.entry)?,
-            path: launch.path.clone(),
-            is_map: launch.is_map,
-        })
+        Ok(Chosen { symbol: selection.name_of(launch.entry)?, path: launch.path.clone(), is_map: launch.is_map })
     };
     let mut chosen = launches.iter().map(choose).collect::<Result<Vec<_>>>()?;
     let mut table = None;

@@ -54,6 +54,9 @@ fn effect_of(inst: Inst) -> Option<&'static str> {
         let is_mutable = is_shared_state(global) || global.is_variable() && global.is_thread_local();
         is_mutable && names::is_rust(&global.name()) && State::of(global) == State::Other
     };
+    if inst.called_function().is_some_and(|callee| callee.name().starts_with("kernlift.print.")) {
+        return Some("prints");
+    }
     symbols_in(*inst).into_iter().any(is_users_state).then_some("uses a mutable static")
 }
 

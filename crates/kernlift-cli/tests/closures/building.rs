@@ -1,0 +1,165 @@
+//! Commands, settings and rebuilds.
+
+use std::fs;
+use std::path::PathBuf;
+
+use kernlift::Bundle;
+use kernlift_test_tools::{cuda_stand_in, ptxas};
+
+use crate::DEVICES;
+use crate::package::{Outcome, Package, checkout};
+
+const PROGRAM: &str = r#"
+fn main() -> kernlift::Result<()> {
+    let device = kernlift::Device::default()?;
+    let (input, sigma) = (device.upload(&[2.0f32])?, 4.0);
+    let out = device.map(&input, move |x| weights::weight(x, sigma))?;
+    let sum = device.map(0..1, |i: usize| input[i] + 1.0)?;
+    assert!(cfg!(configured));
+    let theirs = launching::apply(&device, &[-3.0], weights::curve("double"))?;
+    println!("{} {} {} first", out[0], sum[0], theirs[0]);
+    Ok(())
+}
+"#;
+
+fn bundle(path: &PathBuf) -> Bundle {
+    Bundle::from_bytes(&fs::read(path).unwrap()).unwrap()
+}
+
+fn runtime_tests(name: &str, more: &str) -> Package {
+    let tests = checkout().join("crates/kernlift/tests/closures/main.rs");
+    Package::new(name, &format!("[[test]]\nname = {name:?}\npath = {tests:?}\n{more}"))
+}
+
+#[test]
+fn the_runtimes_own_tests_pass_on_each_device_and_ptxas_takes_their_code() {
+    let package = runtime_tests("api", "");
+    for device in DEVICES {
+        assert!(package.cargo_on(device, &["test"]).success().contains("captures::a_closure_may_allocate ... ok"));
+    }
+    for bundle in package.bundles().iter().map(bundle) {
+        fs::write(package.path("all.ptx"), &bundle.code[0].bytes).unwrap();
+        ptxas(&package.path("all.ptx"), "sm_75").unwrap();
+    }
+}
+
+#[test]
+fn only_what_changed_is_compiled_again() {
+    let package = Package::with_libraries("edited", "");
+    package.write("src/main.rs", PROGRAM);
+    let run = |expected: &str| {
+        assert_eq!(package.cargo(&["run"]).success(), expected);
+        let newest = package.bundles().pop().unwrap();
+        let names = bundle(&newest).manifest.entries.into_iter().map(|entry| entry.name).collect::<Vec<_>>();
+        (newest.metadata().unwrap().modified().unwrap(), names)
+    };
+    let first = run("0.5 3 -6 first\n");
+    package.edit(
+        "src/main.rs",
+        "first\", out[0], sum[0], theirs[0]",
+        "{}\", out[0], sum[0], theirs[0], \"second\".to_uppercase()",
+    );
+    assert_eq!(run("0.5 3 -6 SECOND\n"), first);
+    package.edit("src/main.rs", "+ 1.0", "+ 5.0");
+    assert_eq!(run("0.5 7 -6 SECOND\n").1, ["main::{closure#1}"]);
+    package.edit("weights/lib.rs", "1.0 / (", "3.0 / (");
+    assert!(!run("1.5 7 -6 SECOND\n").1.contains(&"main::{closure#1}".into()));
+}
+
+#[test]
+fn a_librarys_tests_doctests_and_benchmarks_launch() {
+    let package = Package::with_libraries("member", "");
+    package.write("src/lib.rs", "");
+    let report = package.cargo(&["test", "--package=member-launching"]).success();
+    assert_eq!(report.matches("1 passed").count(), 2, "{report}");
+    let report = package.cargo(&["bench", "--profile=dev", "--package=member-launching", "--bench=bench"]).success();
+    assert_eq!(report, "measured [16, 32]\n");
+}
+
+#[test]
+fn the_manifest_and_the_flags_choose_targets_math_heap_and_stack() {
+    let package = Package::new("settings", "");
+    let program = r#"
+        fn depth(n: u32) -> u32 {
+            if n == 0 { 0 } else { std::hint::black_box(depth(n - 1)) + 1 }
+        }
+
+        fn main() {
+            let device = kernlift::Device::default().unwrap();
+            let work = |n| (depth(n), (n as f32).exp(), std::hint::black_box(Vec::<u8>::with_capacity(2 << 20)).len());
+            match device.map(&[2000], work).and_then(|results| results.to_vec()) {
+                Ok(results) => println!("{} on {}", results[0].0, device.info().name),
+                Err(error) => println!("{error}"),
+            }
+        }"#;
+    package.write("src/main.rs", program);
+    let run = |table: &str, flags: &[&str]| {
+        package.set_manifest(&format!("[package.metadata.kernlift]\n{table}"));
+        package.cargo(&[&["run"], flags].concat())
+    };
+    let code = || {
+        let codes = bundle(&package.bundles().pop().unwrap()).code;
+        let is_approximate = String::from_utf8_lossy(&codes[0].bytes).contains("ex2.approx");
+        (codes.iter().map(|code| code.target.to_string()).collect::<Vec<_>>().join(" "), is_approximate)
+    };
+
+    assert!(run("targets = ['sm_80']\nmath = 'approx'", &[]).success().contains("stack"));
+    assert_eq!(code(), ("sm_80".into(), true));
+    assert!(package.cargo_on("cpu", &["run"]).success().contains("to `targets` in `[package.metadata.kernlift]`"));
+    let roomy = "targets = ['sm_80']\nmath = 'approx'\nstack = '400K'\nheap = 1000000";
+    assert!(run(roomy, &[]).success().contains("the heap has 1000000 bytes"));
+    let flags = ["run", "--heap", "8M", "--gpu=sm_75", "--math", "software"];
+    assert_eq!(package.cargo(&flags).success(), "2000 on ptx-sim\n");
+    assert_eq!(code(), ("sm_75".into(), false));
+
+    let mut by_default = package.command(&flags);
+    by_default.env_remove("KERNLIFT_DEVICE").env("LD_LIBRARY_PATH", cuda_stand_in());
+    assert_eq!(Outcome::of(&mut by_default).success(), "2000 on cuda:0\n");
+
+    for (table, message) in [("target = []", "unknown field `target`"), ("math = 'fast'", "`fast` is not a math mode")]
+    {
+        assert!(run(table, &[]).failure().contains(message), "{table}");
+    }
+    assert!(package.cargo(&["run", "--gpu", "sm_1"]).failure().contains("`sm_1` is not a target"));
+    assert!(package.cargo(&["doc"]).failure().contains("build, run, test or bench"));
+}
+
+#[test]
+fn the_readme_opens_with_a_program_that_prints_what_it_says() {
+    let readme = fs::read_to_string(checkout().join("README.md")).unwrap();
+    let block = |language: &str| readme.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap();
+    let package = Package::new("readme", "");
+    package.write("src/main.rs", block("rust"));
+    let (command, printed) = block("console").split_once('\n').unwrap();
+    assert!(command.starts_with("$ cargo kernlift run"));
+    for device in DEVICES {
+        assert_eq!(package.cargo_on(device, &["run"]).success(), printed);
+    }
+}
+
+#[test]
+#[ignore = "builds the runtime three more times"]
+fn closures_survive_every_profile() {
+    let profiles = [
+        ("", ""),
+        ("lto = true\ncodegen-units = 1\nstrip = true\npanic = 'abort'", "--cfg=configured -Ctarget-cpu=native"),
+        ("lto = 'thin'\nopt-level = 's'\nincremental = true", "--cfg=configured -Crelocation-model=static"),
+    ];
+    for (profile, flags) in profiles {
+        let profile = format!("[profile.release]\n{profile}");
+        let (package, tests) = (Package::with_libraries("profiled", &profile), runtime_tests("profiled_api", &profile));
+        package.write("src/main.rs", PROGRAM);
+        for device in DEVICES {
+            let run = |package: &Package, args: &[&str]| {
+                let mut command = package.command(args);
+                command.env("KERNLIFT_DEVICE", device).envs((!flags.is_empty()).then_some(("RUSTFLAGS", flags)));
+                Outcome::of(&mut command).success()
+            };
+            assert_eq!(run(&package, &["run", "--release"]), "0.5 3 -6 first\n", "{profile}");
+            if flags.is_empty() {
+                run(&tests, &["test", "--release"]);
+                run(&package, &["test", "--release", "--package=profiled-launching"]);
+            }
+        }
+    }
+}

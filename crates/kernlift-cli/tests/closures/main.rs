@@ -1,0 +1,11 @@
+//! `cargo kernlift`, on packages outside the checkout. All share one build of the runtime.
+//!
+//! The ignored tests need further builds of it. `cargo xtask closures` runs them.
+
+mod building;
+mod examples;
+mod package;
+mod refusals;
+mod variants;
+
+const DEVICES: [&str; 2] = ["cpu", "ptx-sim"];
