@@ -54,6 +54,18 @@ pub struct Packed {
     pub length: usize,
     /// For each of [`Table::choices`].
     pub slots: Vec<Slot>,
+    /// Each line that edits have moved since the bundle was compiled, with its number now.
+    pub moved: Vec<(Line, u32)>,
+}
+
+/// A checksum of a file's name, and a line's number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Line(u32, pub u32);
+
+impl Line {
+    pub fn new(file: &str, number: u32) -> Self {
+        Self(crc32fast::hash(file.as_bytes()), number)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

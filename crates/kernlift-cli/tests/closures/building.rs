@@ -67,6 +67,33 @@ fn only_what_changed_is_compiled_again() {
 }
 
 #[test]
+fn a_closure_that_only_moved_is_reused_and_its_faults_have_the_new_lines() {
+    let package = Package::new("moved", "");
+    let program = r#"fn main() {
+        let (device, table) = (kernlift::Device::default().unwrap(), [1u8; 2]);
+        // above
+        for items in [2..3, 3..4] {
+            let results = device.map(items, |i: usize| if i == 2 { table[i] } else { table[..i][0] });
+            let Err(kernlift::Error::Fault(fault)) = results.unwrap().to_vec() else { panic!() };
+            print!("{} ", fault.location.unwrap().line);
+        }
+        // below
+    }"#;
+    let run = |source: &str, expected: &str| {
+        package.write("src/main.rs", source);
+        assert_eq!(package.cargo(&["run"]).success(), expected);
+        package.bundles()
+    };
+    let first = run(program, "5 5 ");
+    assert_eq!(run(&program.replace("// above", "print!(\"a \");\n\n"), "a 7 7 "), first);
+    assert_ne!(run(&program.replace(" else { table", "\nelse { table"), "5 6 "), first);
+
+    let reader = "print!(\"{}\", device.map(0..1, |_| std::panic::Location::caller().line()).unwrap()[0]);";
+    run(&program.replace("// below", reader), "5 5 9");
+    run(&program.replace("// below", &format!("\n{reader}")), "5 5 10");
+}
+
+#[test]
 fn a_librarys_tests_doctests_and_benchmarks_launch() {
     let package = Package::with_libraries("member", "");
     package.write("src/lib.rs", "");

@@ -90,7 +90,7 @@ impl Settings {
         }
         options.heap = self.flags.heap.clone().map(Size::Text).or(metadata.heap).map(Size::parse).transpose()?;
         let stack = metadata.stack.map(Size::parse).transpose()?.map(|size| size.0);
-        Ok((Recipe { targets, options }, stack))
+        Ok((Recipe { targets, options, lines_may_move: !is_optimised }, stack))
     }
 }
 

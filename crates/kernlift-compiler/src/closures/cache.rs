@@ -5,11 +5,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
-use kernlift_bundle::closures::{self, Packed, Slot};
+use kernlift_bundle::closures::{self, Line, Packed, Slot};
 use serde::{Deserialize, Serialize};
 
 use super::choices::Choice;
 use super::compile::Batch;
+use super::fingerprint::Fingerprint;
 use super::summary::{read_json, write_json, write_whole};
 use super::{Compiled, Launch, digest};
 use crate::{Result, input};
@@ -25,38 +26,57 @@ pub struct Cache<'a> {
 struct Cached {
     file: String,
     /// The fingerprint and the key of each entry.
-    entries: Vec<(u64, u64)>,
+    entries: Vec<(Fingerprint, u64)>,
     slots: BTreeMap<u64, Slot>,
 }
 
+impl Cached {
+    fn entry_of(&self, launch: &Fingerprint) -> Option<usize> {
+        self.entries.iter().position(|(entry, _)| entry.digest == launch.digest)
+    }
+
+    /// Where its lines are now. `None` if it holds none of `launches`, or cannot be made to tell their lines.
+    fn moved_lines(&self, launches: &[Fingerprint]) -> Option<Vec<(Line, u32)>> {
+        let (mut moved, mut is_of_use) = (BTreeMap::new(), false);
+        for (entry, now) in launches.iter().filter_map(|now| Some((self.entry_of(now)?, now))) {
+            is_of_use = true;
+            for (then, now) in self.entries[entry].0.lines.iter().zip(&now.lines) {
+                // One line may have become two.
+                (*moved.entry(*then).or_insert(now.1) == now.1).then_some(())?;
+            }
+        }
+        moved.retain(|then, now| then.1 != *now);
+        let quotes_lines = self.slots.values().any(|slot| matches!(slot, Slot::Refused(_)));
+        (is_of_use && (moved.is_empty() || !quotes_lines)).then(|| Vec::from_iter(moved))
+    }
+}
+
 impl<'a> Cache<'a> {
-    pub fn open(folder: &'a Path, fingerprints: &[u64]) -> Self {
+    pub fn open(folder: &'a Path, fingerprints: &[Fingerprint]) -> Self {
         let mut bundles: Vec<Cached> = read_json(&folder.join(INDEX)).unwrap_or_default();
-        let is_of_use = |bundle: &Cached| bundle.entries.iter().any(|(it, _)| fingerprints.contains(it));
-        bundles.retain(|bundle| is_of_use(bundle) && folder.join(&bundle.file).exists());
+        bundles.retain(|bundle| bundle.moved_lines(fingerprints).is_some() && folder.join(&bundle.file).exists());
         Self { folder, bundles }
     }
 
-    pub fn holds(&self, fingerprint: u64) -> bool {
+    pub fn holds(&self, fingerprint: &Fingerprint) -> bool {
         self.find(fingerprint).is_some()
     }
 
     /// The bundle and the entry. The newest is taken, so that launches which were compiled together stay together.
-    fn find(&self, fingerprint: u64) -> Option<(usize, usize)> {
-        let entry_in = |bundle: &Cached| bundle.entries.iter().position(|entry| entry.0 == fingerprint);
-        self.bundles.iter().enumerate().rev().find_map(|(at, bundle)| Some((at, entry_in(bundle)?)))
+    fn find(&self, fingerprint: &Fingerprint) -> Option<(usize, usize)> {
+        self.bundles.iter().enumerate().rev().find_map(|(at, bundle)| Some((at, bundle.entry_of(fingerprint)?)))
     }
 
-    pub fn add(&mut self, fingerprints: &[u64], Batch { bundle, keys, slots }: Batch) -> Result<()> {
+    pub fn add(&mut self, fingerprints: &[&Fingerprint], Batch { bundle, keys, slots }: Batch) -> Result<()> {
         let bytes = bundle.to_bytes();
         let file = format!("{:016x}.klb", digest(&bytes));
         write_whole(&self.folder.join(&file), &bytes)?;
-        self.bundles.push(Cached { file, entries: fingerprints.iter().copied().zip(keys).collect(), slots });
+        self.bundles.push(Cached { file, entries: fingerprints.iter().copied().cloned().zip(keys).collect(), slots });
         Ok(())
     }
 
     /// Every launch must be held by now.
-    pub fn finish(self, launches: &[Launch], fingerprints: &[u64], choices: &[Choice]) -> Result<Compiled> {
+    pub fn finish(self, launches: &[Launch], fingerprints: &[Fingerprint], choices: &[Choice]) -> Result<Compiled> {
         write_json(&self.folder.join(INDEX), &self.bundles)?;
         let paths: Vec<PathBuf> = self.bundles.iter().map(|bundle| self.folder.join(&bundle.file)).collect();
         for file in input::files_in(self.folder) {
@@ -66,7 +86,7 @@ impl<'a> Cache<'a> {
         }
 
         let mut compiled = Compiled::default();
-        for (launch, &fingerprint) in launches.iter().zip(fingerprints) {
+        for (launch, fingerprint) in launches.iter().zip(fingerprints) {
             let (bundle, entry) = self.find(fingerprint).expect("what was missing has been added");
             let (key, captures) = (self.bundles[bundle].entries[entry].1, launch.captures.clone());
             compiled.table.launches.push(closures::Launch { key, bundle, entry, captures });
@@ -80,7 +100,8 @@ impl<'a> Cache<'a> {
             warnings.extend(
                 slots.iter().filter_map(|it| if let Slot::Refused(why) = it { Some(why.clone()) } else { None }),
             );
-            compiled.table.bundles.push(Packed { length: bytes.len(), slots });
+            let moved = bundle.moved_lines(fingerprints).unwrap_or_default();
+            compiled.table.bundles.push(Packed { length: bytes.len(), slots, moved });
             compiled.bundles.push(bytes);
         }
         compiled.warnings.extend(warnings);

@@ -35,6 +35,8 @@ use fingerprint::Reach;
 pub struct Recipe {
     pub targets: Vec<Target>,
     pub options: Options,
+    /// Whether to reuse code that edits have only moved. Its faults then have the new lines, but its debug info the old.
+    pub lines_may_move: bool,
 }
 
 #[derive(Default)]
@@ -61,9 +63,9 @@ pub fn compile(crates: &Crates, recipe: &Recipe, folder: &Path) -> Result<Compil
     let mut choices = choices::find(crates, &launches)?;
     statics::check(crates, &launches, &mut choices)?;
 
-    let fingerprints = fingerprint::of_all(&launches, &choices, digest(format!("{recipe:?} {}", crates.compiler)));
+    let fingerprints = fingerprint::of_all(crates, &launches, &choices, recipe);
     let mut cache = Cache::open(folder, &fingerprints);
-    let changed = launches.iter().zip(&fingerprints).filter(|(_, fingerprint)| !cache.holds(**fingerprint));
+    let changed = launches.iter().zip(&fingerprints).filter(|(_, fingerprint)| !cache.holds(fingerprint));
     let (changed, their_fingerprints): (Vec<_>, Vec<_>) = changed.unzip();
     if !changed.is_empty() {
         cache.add(&their_fingerprints, compile::run(crates, &changed, &choices, recipe)?)?;

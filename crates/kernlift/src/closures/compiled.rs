@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex};
 
-use kernlift_bundle::closures::{CHOICES_ENTRY, Slot};
+use kernlift_bundle::closures::{CHOICES_ENTRY, Line, Slot};
 
 use super::embedded::Program;
 use super::launch::Extent;
@@ -12,7 +12,7 @@ use super::snapshot::{Chooser, Snapshot};
 use crate::drivers::{Shape, lock};
 use crate::memory::Memory;
 use crate::queue::{Job, Queue, Uses};
-use crate::{Bundle, Device, Error, Module, Result, Scalar};
+use crate::{Bundle, Device, Error, Fault, Module, Result, Scalar};
 
 /// Captures up to this size go to the same memory in every launch, since allocating on a GPU is slow.
 const SCRATCH_BYTES: usize = 256 << 10;
@@ -53,8 +53,9 @@ impl Device {
         mut uses: Uses,
     ) -> Result<()> {
         let launch = program.launch(key)?;
+        let packed = &program.table.bundles[launch.bundle];
         let loaded = self.loaded(program, launch.bundle)?;
-        let chooser = Chooser { program, slots: &program.table.bundles[launch.bundle].slots, values: &loaded.choices };
+        let chooser = Chooser { program, slots: &packed.slots, values: &loaded.choices };
         // SAFETY: the shape is that of the closure's type.
         let snapshot = unsafe { Snapshot::take(work, &launch.captures, &chooser) }?;
         uses.read.extend(snapshot.buffers().cloned());
@@ -67,7 +68,10 @@ impl Device {
             is_shared = true;
         }
         let captured_bytes = snapshot.len();
-        let run = Box::new(move || loaded.run(launch.entry, extent, snapshot, program.table.stack_bytes));
+        let run = Box::new(move || {
+            let result = loaded.run(launch.entry, extent, snapshot, program.table.stack_bytes);
+            result.map_err(|error| at_present_line(error, &packed.moved))
+        });
         self.queue().push(Job { uses, captured_bytes, run });
         if is_shared {
             self.queue().drain();
@@ -85,6 +89,15 @@ impl Device {
         let loaded = Loaded::new(Self::over(Arc::clone(&self.driver)), program.bundle(index)?, choices)?;
         Ok(Arc::clone(all.entry(index).or_insert(Arc::new(loaded))))
     }
+}
+
+fn at_present_line(mut error: Error, moved: &[(Line, u32)]) -> Error {
+    if let Error::Fault(Fault { location: Some(location), .. }) = &mut error
+        && let Some((_, now)) = moved.iter().find(|(then, _)| *then == Line::new(&location.file, location.line))
+    {
+        location.line = *now;
+    }
+    error
 }
 
 impl Loaded {

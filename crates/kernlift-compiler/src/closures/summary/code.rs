@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use kernlift_llvm::{Global, Linkage, Module, Opcode, Value};
 use serde::{Deserialize, Serialize};
 
+use super::lines::Lines;
 use super::{Summary, text};
 use crate::closures::shape;
 use crate::frame::Frame;
@@ -28,8 +29,9 @@ pub struct Symbol {
 
 #[derive(Serialize, Deserialize)]
 pub struct Body {
-    /// Of all but the names of symbols.
+    /// Of all but its lines and the names of symbols.
     pub digest: u64,
+    pub lines: Lines,
     /// One for each use.
     pub references: Vec<usize>,
     pub is_local: bool,
@@ -98,6 +100,7 @@ impl Symbol {
             let named = insts.unwrap_or(vec![*global]).into_iter().flat_map(symbols_in);
             Body {
                 digest: 0,
+                lines: Lines::take_from(global),
                 references: named.filter_map(|global| indices.get(&global).copied()).collect(),
                 is_local: global.is_local(),
                 is_function: global.as_function().is_some(),

@@ -2,6 +2,7 @@
 
 mod code;
 mod launches;
+mod lines;
 mod text;
 mod values;
 

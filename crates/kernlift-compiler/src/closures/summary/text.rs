@@ -10,6 +10,9 @@ use xxhash_rust::xxh3::Xxh3Default;
 /// Starts the name of each definition, before its number.
 pub const NUMBERED: &str = "kernlift.defined.";
 
+/// Lines are left out.
+const LINE_FIELDS: [&str; 4] = [" = !DILocation(line: ", " = distinct !DILocation(line: ", "line: ", "scopeLine: "];
+
 struct Digester<'a> {
     /// The text of each `!1`, `#2` and named type.
     meanings: HashMap<&'a str, &'a str>,
@@ -77,7 +80,10 @@ impl<'a> Digester<'a> {
         self.known.insert(token, 0);
         // Every edit of a file changes its checksum, and a unit lists all that is in it.
         let ends = [", checksumkind: ", "!DICompileUnit("].into_iter().filter_map(|start| text.find(start));
-        let digest = self.digest(&text[..ends.min().unwrap_or(text.len())]);
+        let fields = text[..ends.min().unwrap_or(text.len())].split(", ");
+        let is_line = |field: &&str| LINE_FIELDS.iter().any(|name| field.starts_with(name)) && text.contains("!DI");
+        let digests = fields.filter(|field| !is_line(field)).flat_map(|field| self.digest(field).to_le_bytes());
+        let digest = super::digest(Vec::from_iter(digests));
         self.known.insert(token, digest);
         Some(digest)
     }
@@ -92,7 +98,7 @@ mod tests {
         define internal void @kernlift.defined.1(ptr %p) #0 {\n\
         \x20 %q = getelementptr %pair, ptr %p, i64 1, !dbg !3\n  call void @other(ptr %q)\n  ret void\n}\n\
         attributes #0 = { nounwind }\n\
-        !3 = !DILocation(line: 7, scope: !4)\n\
+        !3 = !DILocation(line: 7, column: 2, scope: !4)\n\
         !4 = distinct !{!4, !5}\n\
         !5 = !DIFile(filename: \"a.rs\", checksumkind: CSK_MD5, checksum: \"11\")\n";
 
@@ -103,15 +109,16 @@ mod tests {
     }
 
     #[test]
-    fn numbering_names_and_checksums_do_not_count() {
-        for (old, new) in [("!3", "!30"), ("#0", "#5"), ("@other", "@\"an other\""), ("\"11\"", "\"22\"")] {
+    fn numbering_names_lines_and_checksums_do_not_count() {
+        for (old, new) in [("!3", "!30"), ("#0", "#5"), ("7", "8"), ("@other", "@\"an other\""), ("\"11\"", "\"22\"")] {
             assert_eq!(changed_by(old, new), [0; 0], "{old}");
         }
     }
 
     #[test]
     fn what_the_numbers_stand_for_counts() {
-        for (old, new) in [("i32, i32", "i32, i64"), ("nounwind", "cold"), ("line: 7", "line: 8"), ("a.rs", "b.rs")] {
+        for (old, new) in [("i32, i32", "i32, i64"), ("nounwind", "cold"), ("column: 2", "column: 3"), ("a.rs", "b.rs")]
+        {
             assert_eq!(changed_by(old, new), [1], "{old}");
         }
         assert_eq!(changed_by("@a!", "@b!"), [0]);
