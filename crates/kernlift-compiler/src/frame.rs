@@ -93,7 +93,9 @@ impl Frame {
 
     /// Whether it is the runtime's or the standard library's, as all frames between an entry and its closure are.
     pub fn is_plumbing(&self) -> bool {
-        self.is_runtime || self.file.as_ref().is_some_and(|file| file.starts_with("/rustc"))
+        let is_standard =
+            |file: &PathBuf| file.starts_with("/rustc") || file.to_string_lossy().contains("/lib/rustlib/");
+        self.is_runtime || self.file.as_ref().is_some_and(is_standard)
     }
 
     pub fn is_runtime(&self) -> bool {

@@ -94,6 +94,31 @@ fn a_closure_that_only_moved_is_reused_and_its_faults_have_the_new_lines() {
 }
 
 #[test]
+fn a_launch_returns_before_it_has_run_and_an_unasked_fault_is_printed() {
+    let package = Package::new("queued", "");
+    let program = r#"
+        use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+
+        fn main() -> kernlift::Result<()> {
+            let (device, flag) = (kernlift::Device::open("cpu")?, AtomicU32::new(0));
+            let mut shared = unsafe { device.wrap::<u32>(flag.as_ptr() as u64, 1) }?;
+            let seen = device.map((0..1, shared.atomics()), |(_, flag)| {
+                flag[0].store(1, SeqCst);
+                (0..u32::MAX).any(|_| flag[0].load(SeqCst) == 2)
+            })?;
+            while flag.compare_exchange(1, 2, SeqCst, SeqCst).is_err() {
+                std::thread::yield_now();
+            }
+            assert!(seen[0]);
+            device.for_each(0..2, |i| if i == 0 { println!("at the end") } else { panic!("unseen") })
+        }"#;
+    package.write("src/main.rs", program);
+    let outcome = package.cargo(&["run"]);
+    assert!(outcome.stderr.contains("nothing waited for its result: item 1 failed"), "{}", outcome.stderr);
+    assert_eq!(outcome.success(), "at the end\n");
+}
+
+#[test]
 fn a_librarys_tests_doctests_and_benchmarks_launch() {
     let package = Package::with_libraries("member", "");
     package.write("src/lib.rs", "");
@@ -113,7 +138,7 @@ fn the_manifest_and_the_flags_choose_targets_math_heap_and_stack() {
 
         fn main() {
             let device = kernlift::Device::default().unwrap();
-            let work = |n| (depth(n), (n as f32).exp(), std::hint::black_box(Vec::<u8>::with_capacity(2 << 20)).len());
+            let work = |n| (depth(n), (n as f32).exp(), Vec::<u8>::with_capacity(2 << 20).leak().as_ptr().addr());
             match device.map(&[2000], work).and_then(|results| results.to_vec()) {
                 Ok(results) => println!("{} on {}", results[0].0, device.info().name),
                 Err(error) => println!("{error}"),
@@ -134,7 +159,8 @@ fn the_manifest_and_the_flags_choose_targets_math_heap_and_stack() {
     assert_eq!(code(), ("sm_80".into(), true));
     assert!(package.cargo_on("cpu", &["run"]).success().contains("to `targets` in `[package.metadata.kernlift]`"));
     let roomy = "targets = ['sm_80']\nmath = 'approx'\nstack = '400K'\nheap = 1000000";
-    assert!(run(roomy, &[]).success().contains("the heap has 1000000 bytes"));
+    let printed = run(roomy, &[]).success();
+    assert!(printed.contains("the heap has 1000000 bytes"), "{printed}");
     let flags = ["run", "--heap", "8M", "--gpu=sm_75", "--math", "software"];
     assert_eq!(package.cargo(&flags).success(), "2000 on ptx-sim\n");
     assert_eq!(code(), ("sm_75".into(), false));

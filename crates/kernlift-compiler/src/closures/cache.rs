@@ -13,6 +13,7 @@ use super::compile::Batch;
 use super::fingerprint::Fingerprint;
 use super::summary::{read_json, write_json, write_whole};
 use super::{Compiled, Launch, digest};
+use crate::frame::Frame;
 use crate::{Result, input};
 
 const INDEX: &str = "bundles.json";
@@ -104,7 +105,12 @@ impl<'a> Cache<'a> {
             compiled.table.bundles.push(Packed { length: bytes.len(), slots, moved });
             compiled.bundles.push(bytes);
         }
-        compiled.warnings.extend(warnings);
+        // The user can do nothing about a library's, and most likely never chooses it.
+        let is_own = |refusal: &String| {
+            let place = refusal.lines().find_map(|line| line.trim_start().strip_prefix("--> "));
+            place.is_some_and(|place| !Frame::is_library_file(Path::new(place)))
+        };
+        compiled.warnings.extend(warnings.into_iter().filter(is_own));
         Ok(compiled)
     }
 }

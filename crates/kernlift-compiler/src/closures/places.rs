@@ -1,6 +1,6 @@
 //! Refusals that come from summaries. Only now is the code read, to find the user's line.
 
-use kernlift_llvm::{Function, Global, Inst, Module};
+use kernlift_llvm::{Function, Global, Inst, Module, Opcode};
 
 use super::crates::Crates;
 use super::fingerprint::Reach;
@@ -42,7 +42,7 @@ impl Linked {
     pub fn use_of(&self, symbol: &str) -> Frame {
         let names_it =
             |inst: &Inst| symbols_in(**inst).iter().any(|it| names::without_local_mark(&it.name()) == symbol);
-        let uses = insts_from(self.root).filter(names_it).map(Frame::of_site);
+        let uses = insts_from(self.root).filter(|inst| !inst.is(Opcode::LLVMRet) && names_it(inst)).map(Frame::of_site);
         uses.filter(Frame::is_own).max_by_key(|frame| frame.column > 0).unwrap_or_else(|| self.start())
     }
 }

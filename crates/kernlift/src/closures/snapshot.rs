@@ -212,10 +212,10 @@ impl<'a> Walk<'a> {
                         self.chooser.program.function_at(word_at(vtable + offset)) == Some(number)
                     };
                     let has_size = |object: &Vec<Layout>| object[0].size == word_at(vtable + VTABLE_SIZE_AT);
-                    let is_it = |it: &Choice| it.object.as_ref().is_some_and(has_size) && it.functions.iter().all(has);
+                    let is_it = |it: &Choice| it.object.as_ref().is_none_or(has_size) && it.functions.iter().all(has);
                     let (choice, value) = self.chooser.find(family, is_it)?;
                     self.patches.push((at + WORD, Patch::Value(value)));
-                    self.follow(at, 1, choice.object.as_ref().expect("its size was compared"), 0);
+                    self.follow(at, 1, choice.object.as_ref().expect("one without a shape is refused"), 0);
                 }
             }
         }

@@ -5,6 +5,7 @@ mod cpu;
 mod cuda;
 mod every_device;
 mod fixture;
+mod plain_cargo;
 mod ptx_sim;
 
 use std::fmt::Debug;

@@ -77,7 +77,9 @@ pub fn tag_value(variant: SourceType, size: usize) -> Option<u128> {
 }
 
 fn result_and_params(subroutine_type: Metadata) -> Option<Vec<SourceType>> {
-    Some(subroutine_type.operand(TYPE_LIST)?.operands().into_iter().map(SourceType).collect())
+    let types = subroutine_type.operand(TYPE_LIST)?.operands();
+    // LLVM's C API gives a list of only a null, which is that of `fn()`, as an empty one.
+    Some(if types.is_empty() { vec![SourceType(None)] } else { types.into_iter().map(SourceType).collect() })
 }
 
 fn types_of(function: Function) -> Option<Vec<SourceType>> {
