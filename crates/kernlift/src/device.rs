@@ -18,7 +18,6 @@ const OLDEST_GPU: Target = Target::Nvidia(75);
 /// Something that runs kernels. Clones are cheap, and name the same device and the same queue of launches.
 ///
 /// When the last clone and the last of its buffers are dropped, it waits for the launches that are still queued.
-#[derive(Clone)]
 pub struct Device {
     pub(crate) driver: Arc<dyn Driver>,
     pub(crate) launcher: Arc<Launcher>,
@@ -79,6 +78,8 @@ impl Device {
     }
 
     /// The device's name, description and target.
+    // A closure may hold a device, and the compiler must see the call to refuse it.
+    #[inline(never)]
     pub fn info(&self) -> &DeviceInfo {
         self.driver.info()
     }
@@ -98,6 +99,14 @@ impl Device {
     pub fn take_opcode_counts(&self) -> Option<BTreeMap<String, u64>> {
         self.queue().drain();
         self.driver.take_opcode_counts()
+    }
+}
+
+impl Clone for Device {
+    // As for `info`.
+    #[inline(never)]
+    fn clone(&self) -> Self {
+        Self { driver: Arc::clone(&self.driver), launcher: Arc::clone(&self.launcher) }
     }
 }
 

@@ -67,6 +67,8 @@ impl Memory {
         self.failure().map_or(Ok(()), |failure| Err(failure.report()))
     }
 
+    /// The compiler must see the call, to refuse it in a closure.
+    #[inline(never)]
     pub fn expose(&self) {
         self.is_exposed.store(true, Ordering::Relaxed);
     }

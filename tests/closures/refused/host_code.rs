@@ -8,6 +8,11 @@ fn main() -> kernlift::Result<()> {
         process() + i
     })?;
     device.reduce(&[1], 0, |a, b| a + b + unsafe { missing() })?; //~ `main::{closure#1}` cannot run on a device
+    let buffer = device.upload(&[1u8])?;
+    device.map(0..1, |_| buffer.to_vec().is_ok())?; //~ copies a `Buffer`
+    device.map(0..1, |_| buffer.address())?; //~ copies a `Buffer`
+    device.map(0..1, |_| device.info().name.len())?; //~ it uses a `Device`
+    device.map(0..1, |_| device.for_each(0..1, |_| ()).is_ok())?; //~ it uses a `Device`
     Ok(())
 }
 

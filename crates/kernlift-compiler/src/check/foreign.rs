@@ -5,6 +5,7 @@ use crate::names::{self, SourcePath};
 
 /// Paths, separated by spaces. A `*` stands for any text.
 const PURPOSES: &[(Kind, &str)] = &[
+    (Runtime, "kernlift::*"),
     (
         Process,
         "fork vfork exec execl* execv* posix_spawn* system popen pclose wait waitpid waitid pipe pipe2 getpid getppid",

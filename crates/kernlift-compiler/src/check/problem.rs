@@ -10,6 +10,7 @@ const MOST_ASSEMBLY_LINES: usize = 4;
 /// The most telling first: starting a process also opens files, and opening a file also allocates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
+    Runtime,
     Process,
     Network,
     Threads,
@@ -119,6 +120,10 @@ impl Problem {
         let (reason, help) = match self.kind {
             Process => ("it deals with processes", "do this on the host, before or after the launch"),
             Network => ("it uses the network", "transfer the data on the host and pass it as a buffer"),
+            Runtime => (
+                "it uses a `Device`, or copies a `Buffer`",
+                "launch and copy on the host; in a closure, a buffer is a slice, as in `buffer[i]` or `&buffer[..]`",
+            ),
             Threads => ("it uses threads", "items already run in parallel; call the function directly"),
             Random => (
                 "it asks the host for random numbers",

@@ -9,8 +9,9 @@ use kernlift_bundle::closures::{self, Family};
 use super::crates::{Crates, Node};
 use super::fingerprint::Reach;
 use super::{Launch, places, shape, symbol_number};
+use crate::Result;
 use crate::names::SourcePath;
-use crate::{Result, passes};
+use crate::passes::closures::{is_entry, is_for_the_host};
 
 pub struct Choice {
     pub described: closures::Choice,
@@ -87,5 +88,6 @@ fn family_of(crates: &Crates, unit: usize, name: &str) -> Result<Option<Family>>
 
 /// What launches closures is the host's, and may lead to all of the program.
 fn reach_unless_launching(crates: &Crates, root: Option<Node>) -> Result<Option<Reach>> {
-    root.map_or(Ok(None), |root| Reach::unless(crates, root, passes::closures::is_entry))
+    let launches = |symbol: &str| is_entry(symbol) || is_for_the_host(symbol);
+    root.map_or(Ok(None), |root| Reach::unless(crates, root, launches))
 }

@@ -15,6 +15,9 @@ const LAUNCH: &str = "8kernlift8closures6launch";
 const CLOSURES: &str = "8kernlift8closures";
 const PTX_CALL: &str = "kernlift_inline_ptx";
 
+const HOST_TYPES: [&str; 3] =
+    ["kernlift::device::Device", "kernlift::memory::Memory", "kernlift::closures::launch::Launch"];
+
 /// The name of `symbol`, if it is a function in this module of the runtime.
 fn name_in(symbol: &str, module: &str) -> Option<String> {
     let path = symbol.contains(module).then(|| SourcePath::of(symbol))?;
@@ -23,7 +26,13 @@ fn name_in(symbol: &str, module: &str) -> Option<String> {
 }
 
 pub fn is_cut(symbol: &str) -> bool {
-    name_in(symbol, ON_DEVICE).is_some() || is_ptx_call(symbol)
+    name_in(symbol, ON_DEVICE).is_some() || is_ptx_call(symbol) || is_for_the_host(symbol)
+}
+
+/// Whether this is a part of the runtime that follows the host's pointers. The check refuses what still calls it.
+pub fn is_for_the_host(symbol: &str) -> bool {
+    let owner = |path: String| path.rsplit_once("::").is_some_and(|(owner, _)| HOST_TYPES.contains(&owner));
+    symbol.contains("8kernlift") && owner(SourcePath::of(symbol).seen_from(None))
 }
 
 /// Whether this is what a device runs for a closure.

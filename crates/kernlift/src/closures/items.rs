@@ -1,7 +1,7 @@
 //! What a launch can run over.
 
 use std::marker::PhantomData;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::slice;
 
 use super::launch::Launch;
@@ -17,7 +17,7 @@ use crate::{Buffer, Error, Plain, Result};
 /// | [`buffer.chunks_mut(n)`](Buffer::chunks_mut) | `&mut [T]` |
 /// | `&[T]`, `&Vec<T>`, `&[T; N]` | `T`, from a copy that is made at the launch |
 /// | `&mut [T]`, `&mut Vec<T>`, `&mut [T; N]` | `&mut T`. The launch waits, and copies the elements back. |
-/// | `0..n` | The index, of any integer type up to 64 bits |
+/// | `0..n`, `1..=n` | The index, of any integer type up to 64 bits |
 /// | `[0..width, 0..height]`, and so on | `[x, y]`, with `x` varying fastest |
 /// | A tuple of these, all equally long | A tuple |
 /// | [`buffer.atomics()`](Buffer::atomics), in a tuple | The whole buffer, as atomics |
@@ -75,6 +75,7 @@ macro_rules! items {
 pub(super) use items;
 
 items!([T: Plain] &Buffer<T> => Span<T>, |buffer, launch| (launch.read(buffer), Some(buffer.len())));
+items!([T: Plain] &&Buffer<T> => Span<T>, |buffer, launch| (launch.read(buffer), Some(buffer.len())));
 
 impl<T: Plain> Access for Span<T> {
     type Item = T;
@@ -86,6 +87,7 @@ impl<T: Plain> Access for Span<T> {
 }
 
 items!(['a, T: Copy + Sync] &'a [T] => &'a [T], |values, _| (values, Some(values.len())));
+items!(['a, T: Copy + Sync] &&'a [T] => &'a [T], |values, _| (values, Some(values.len())));
 items!(['a, T: Copy + Sync] &'a Vec<T> => &'a [T], |values, _| (values, Some(values.len())));
 items!(['a, T: Copy + Sync, const N: usize] &'a [T; N] => &'a [T], |values, _| (values, Some(N)));
 
@@ -168,7 +170,7 @@ impl<'a, T: Plain> Access for Chunks<'a, T> {
 }
 
 /// An integer that a range can be of.
-pub trait Index: Plain {
+pub trait Index: Plain + PartialOrd {
     fn count(range: &Range<Self>) -> usize;
     fn after(self, steps: usize) -> Self;
 }
@@ -192,6 +194,11 @@ indices!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
 pub struct Counting<T>(T);
 
 items!([T: Index] Range<T> => Counting<T>, |range, _| (Counting(range.start), Some(T::count(&range))));
+items!([T: Index] RangeInclusive<T> => Counting<T>, |range, _| {
+    let before_last = T::count(&(*range.start()..*range.end()));
+    let count = before_last.checked_add(usize::from(!range.is_empty()));
+    (Counting(*range.start()), Some(count.ok_or_else(|| Error::Usage("the range has too many items".into()))?))
+});
 
 impl<T: Index> Access for Counting<T> {
     type Item = T;

@@ -1,6 +1,8 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{LazyLock, OnceLock};
 
+use kernlift::{Buffer, Device};
+
 use crate::{device, values};
 
 struct Link<'a> {
@@ -79,6 +81,21 @@ fn buffers_are_captured_by_reference_by_value_and_within_other_values() {
     let (a, others) = (&a, vec![Some(b), None]);
     let sums = device.map(0..3, move |i: usize| a[i] + others.iter().flatten().map(|b| b[i]).sum::<u32>() + c[2 - i]);
     assert_eq!(values(sums), [200, 111, 22]);
+}
+
+#[test]
+fn a_method_may_launch_another_beside_its_device() {
+    struct Model {
+        device: Device,
+        weights: Buffer<u32>,
+    }
+    impl Model {
+        fn weigh(&self, i: usize) -> u32 {
+            self.weights[i] * 2
+        }
+    }
+    let model = Model { weights: device().upload(&[4, 5]).unwrap(), device: device() };
+    assert_eq!(values(model.device.map(0..2, |i| model.weigh(i))), [8, 10]);
 }
 
 trait Gain: Sync {

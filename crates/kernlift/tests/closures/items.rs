@@ -28,7 +28,7 @@ fn elements_may_be_tuples_arrays_and_enums() {
 #[test]
 fn ranges_of_any_integer_and_dimension_count_up() {
     let device = device();
-    assert_eq!(values(device.map(-2..2i8, |i| i)), [-2, -1, 0, 1]);
+    assert_eq!(values(device.map((-2..2i8, 252..=255u8), |pair| pair)), [(-2, 252), (-1, 253), (0, 254), (1, 255)]);
     let (points, mut expected) = (device.map([1..4, 0..2, 5..7u32], |point| point), Vec::new());
     (5..7).for_each(|z| (0..2).for_each(|y| (1..4).for_each(|x| expected.push([x, y, z]))));
     assert_eq!(values(points), expected);

@@ -123,6 +123,8 @@ impl Builder {
                 Ok(parts) if parts.is_empty() => Ok(vec![(0, Part::Buffer)]),
                 _ => unfit(Why::InBuffer, element),
             },
+            // It often lies beside what a closure needs. All its methods are refused.
+            ("kernlift::device::Device", _) => Ok(Vec::new()),
             ("alloc::vec::Vec", Some(element)) => {
                 let length = ty.elements().into_iter().find(|member| member.name() == "len");
                 let Some((start, length)) = first_pointer(ty).zip(length) else { return unfit(Why::Pointer, ty) };
@@ -132,8 +134,7 @@ impl Builder {
             _ => self.members(ty).map_err(|inner| {
                 // The user knows an `Arc` or a `Mutex`, not what it is made of.
                 let is_enum = ty.elements().iter().any(|element| element.tag() == Some(tag::VARIANT_PART));
-                let is_opaque =
-                    ["core::", "alloc::", "std::", "kernlift::device::"].iter().any(|it| path.starts_with(it));
+                let is_opaque = ["core::", "alloc::", "std::"].iter().any(|it| path.starts_with(it));
                 if is_opaque && !is_enum { Unfit { culprit: ty.name(), path: Vec::new(), ..inner } } else { inner }
             }),
         }
