@@ -60,11 +60,8 @@ fn floats_are_read_as_by_glibc() {
                 }
             });
             // SAFETY: the text ends in a NUL.
-            assert_eq!(
-                ours,
-                outcome(&text, __errno_location(), |end| unsafe { theirs(text.as_ptr(), end) }),
-                "{text:?}"
-            );
+            let theirs = outcome(&text, __errno_location(), |end| unsafe { theirs(text.as_ptr(), end) });
+            assert_eq!(ours, theirs, "{text:?}");
         }
     }
 }
