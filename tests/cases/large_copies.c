@@ -2,8 +2,8 @@
 // words: 41
 #include <stdint.h>
 
-__attribute__((noinline)) static void move(uint64_t *to, const uint64_t *from, uint64_t bytes) {
-    __builtin_memmove(to, from, bytes);
+__attribute__((noinline)) static void move(uint64_t *to, const uint64_t *from) {
+    __builtin_memmove(to, from, 41 * sizeof *to);
 }
 
 void kernel(uint64_t i, const uint64_t *in, uint64_t *out) {
@@ -12,5 +12,5 @@ void kernel(uint64_t i, const uint64_t *in, uint64_t *out) {
     __builtin_memcpy(local, in + i / 2, 131);
     __builtin_memcpy(local + 17, in + i / 3, in[i] % 90);
     __builtin_memset((uint32_t *)local + 59, 9, (in[i] >> 8) % 90);
-    move(out + 41 * i, local, sizeof local - in[i] % 5);
+    move(out + 41 * i, local);
 }

@@ -30,7 +30,7 @@ fn is_between_spaces(call: Inst) -> bool {
     to != from && ![to, from].contains(&TypeKind::Pointer { space: 0 })
 }
 
-/// LLVM 22 silently drops a `memmove` between two spaces. They cannot overlap.
+/// LLVM 22 silently drops a large `memmove` of constant length between two spaces. They cannot overlap.
 fn as_copy(call: Inst) -> Inst {
     let args = call.args();
     let copy = Builder::before(call).intrinsic("llvm.memcpy", &[0, 1, 2].map(|at| args[at].ty()), &args);
