@@ -35,7 +35,7 @@ fn as_copy(call: Inst) -> Inst {
     let args = call.args();
     let copy = Builder::before(call).intrinsic("llvm.memcpy", &[0, 1, 2].map(|at| args[at].ty()), &args);
     for at in 0..2 {
-        copy.attributes().add(Place::Param(at), args[at].ty().context().attribute("align", bulk::alignment(call, at)));
+        copy.attributes().add(Place::Param(at), call.ty().context().attribute("align", bulk::alignment(call, at)));
     }
     call.erase();
     copy
