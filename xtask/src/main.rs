@@ -1,5 +1,6 @@
 //! The project's chores.
 
+mod amd;
 mod bench;
 mod closure_bench;
 mod closures;
@@ -14,6 +15,8 @@ use clap::Parser;
 
 #[derive(Parser)]
 enum Chore {
+    /// Links every case for all of AMD's targets, and compares its arguments with hipcc's
+    Amd,
     /// Times the bilateral filter against the same Rust built natively, then closures' launches and rebuilds
     Bench {
         /// Leave out the filter
@@ -32,6 +35,7 @@ enum Chore {
 
 fn main() {
     match Chore::parse() {
+        Chore::Amd => amd::run(),
         Chore::Bench { only_closures } => {
             if !only_closures {
                 bench::run();

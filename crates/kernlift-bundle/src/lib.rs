@@ -14,7 +14,7 @@ pub use container::{FORMAT_VERSION, ReadError};
 pub use entry::{Element, Entry, EntryKind, Param, ParamKind, Scalar};
 pub use fault::{Align, FaultSite, Format, Location, Piece, Style, ValueKind};
 pub use render::{Fault, SourceLocation};
-pub use target::{CpuLevel, Target};
+pub use target::{CpuLevel, Target, Wave};
 
 use serde::{Deserialize, Serialize};
 
@@ -42,7 +42,7 @@ pub struct Code {
     pub target: Target,
     /// In the order of [`Manifest::entries`].
     pub needs: Vec<LaunchNeeds>,
-    /// PTX text for NVIDIA, an ELF shared object for the CPU.
+    /// PTX text for NVIDIA, a code object for AMD, an ELF shared object for the CPU.
     pub bytes: Vec<u8>,
 }
 

@@ -7,7 +7,27 @@ use serde::{Deserialize, Serialize};
 pub enum Target {
     /// PTX for this compute capability, such as 90, and later ones.
     Nvidia(u32),
+    /// A code object for just this processor, such as `0x90a` for gfx90a.
+    Amd {
+        gfx: u32,
+        wave: Wave,
+    },
     Cpu(CpuLevel),
+}
+
+/// How many work-items an AMD GPU runs in step. Where it has both, the second is its default.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Wave {
+    Of64,
+    Of32,
+}
+
+impl Wave {
+    /// Processors before gfx10 have no other.
+    pub const fn default_of(gfx: u32) -> Self {
+        if gfx < 0x1000 { Self::Of64 } else { Self::Of32 }
+    }
 }
 
 /// The x86-64 psABI's levels v2, v3 and v4.
@@ -37,10 +57,23 @@ impl CpuLevel {
     }
 }
 
+impl Target {
+    /// Whether code for this target runs on a device whose own is `device`.
+    pub fn runs_on(self, device: Self) -> bool {
+        match (self, device) {
+            (Self::Nvidia(_), Self::Nvidia(_)) | (Self::Cpu(_), Self::Cpu(_)) => self <= device,
+            (Self::Amd { gfx, .. }, Self::Amd { gfx: own, .. }) => gfx == own,
+            _ => self == device,
+        }
+    }
+}
+
 impl std::fmt::Display for Target {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Nvidia(capability) => write!(f, "sm_{capability}"),
+            Self::Amd { gfx, wave } if *wave == Wave::default_of(*gfx) => write!(f, "gfx{gfx:x}"),
+            Self::Amd { gfx, .. } => write!(f, "gfx{gfx:x}-wave64"),
             Self::Cpu(CpuLevel::Sse) => f.write_str("cpu-sse"),
             Self::Cpu(CpuLevel::Avx2) => f.write_str("cpu-avx2"),
             Self::Cpu(CpuLevel::Avx512) => f.write_str("cpu-avx512"),

@@ -12,6 +12,7 @@ use crate::output;
 
 enum Form {
     Ptx(Target),
+    /// For the CPU, or a code object for AMD's GPUs.
     SharedObject(Target),
     Ir(Target),
     Bundle(Vec<Target>),
@@ -61,15 +62,20 @@ fn form(path: &Path, requests: &[TargetRequest]) -> Result<Form> {
         ("ptx", &[target @ Target::Nvidia(_)]) => Form::Ptx(target),
         ("so", []) => Form::SharedObject(cpu),
         ("so", &[target @ Target::Cpu(_)]) => Form::SharedObject(target),
+        ("hsaco", &[target @ Target::Amd { .. }]) => Form::SharedObject(target),
+        ("hsaco", [] | [_]) => {
+            return usage("a .hsaco file holds code for one AMD GPU; name it, as in --target gfx1100");
+        }
+        ("ptx" | "so", [Target::Amd { .. }]) => return usage("for a gfxN target, write a .hsaco or .klb file"),
         ("ll", []) => Form::Ir(oldest_gpu),
         ("ll", &[target]) => Form::Ir(target),
-        ("ptx" | "so" | "ll", [_, _, ..]) => return usage("only a .klb file holds several targets"),
+        ("ptx" | "hsaco" | "so" | "ll", [_, _, ..]) => return usage("only a .klb file holds several targets"),
         ("ptx", _) => return usage("a .ptx file holds code for an sm_N target; for cpu, write a .so or .klb file"),
         ("so", _) => return usage("a .so file holds code for cpu; for an sm_N target, write a .ptx or .klb file"),
         (_, &[target @ Target::Nvidia(_)]) if is_stream => Form::Ptx(target),
         (_, &[target]) if is_stream => Form::SharedObject(target),
         _ if is_stream => bundle(),
-        _ => return usage("the output's name must end in .ptx, .so, .ll or .klb"),
+        _ => return usage("the output's name must end in .ptx, .hsaco, .so, .ll or .klb"),
     })
 }
 
@@ -78,6 +84,6 @@ fn or_each_kind(requests: &[TargetRequest]) -> &[TargetRequest] {
 }
 
 /// Sorted too, so that the order of the flags does not change the output.
-fn distinct(targets: impl Iterator<Item = Target>) -> Vec<Target> {
+pub fn distinct(targets: impl Iterator<Item = Target>) -> Vec<Target> {
     targets.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
 }

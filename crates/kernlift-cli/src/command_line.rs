@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::{ArgGroup, Args, Parser, ValueEnum, value_parser};
 use kernlift_compiler::{ByteSize, EntryRequest, FastMath, MathModes, Options, Program, Sources, TargetRequest};
+use kernlift_diff::Threshold;
 
 use crate::argument::Argument;
 use crate::failure::Result;
@@ -22,6 +23,8 @@ pub enum Command {
     Explain(Explain),
     /// Launch one entry, from sources or from a .klb or .ptx file
     Run(Run),
+    /// Compare the registers, spills, stack, shared memory and code of two builds
+    Diff(Diff),
     /// List this machine's devices
     Devices,
 }
@@ -30,10 +33,10 @@ pub enum Command {
 pub struct Build {
     #[command(flatten)]
     pub code: Code,
-    /// sm_75 or later, or cpu [default: by FILE's extension]
+    /// sm_75 or later, gfx90a, gfx942, gfx1030, gfx1100, gfx1200, or cpu [default: by FILE's extension]
     #[arg(long = "target", value_name = "T", value_delimiter = ',')]
     pub targets: Vec<TargetRequest>,
-    /// Its extension picks the form: .ptx, .so, .ll, or .klb for several targets
+    /// Its extension picks the form: .ptx, .hsaco, .so, .ll, or .klb for several targets
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
 }
@@ -42,7 +45,7 @@ pub struct Build {
 pub struct Check {
     #[command(flatten)]
     pub code: Code,
-    /// sm_75 or later, or cpu [default: all]
+    /// sm_75 or later, gfx90a, gfx942, gfx1030, gfx1100, gfx1200, or cpu [default: all]
     #[arg(long = "target", value_name = "T", value_delimiter = ',')]
     pub targets: Vec<TargetRequest>,
 }
@@ -82,7 +85,7 @@ pub struct Run {
     /// Dynamic shared memory for each block
     #[arg(long, value_name = "BYTES", requires = "grid")]
     pub shared: Option<u32>,
-    /// cpu, ptx-sim or cuda[:N] [default: KERNLIFT_DEVICE, else a GPU, else cpu]
+    /// cpu, ptx-sim, cuda[:N] or hip[:N] [default: KERNLIFT_DEVICE, else a GPU, else cpu]
     #[arg(long, value_name = "D")]
     pub device: Option<String>,
     /// Launch K times, each from the same inputs
@@ -97,6 +100,31 @@ pub struct Run {
     /// In parameter order, without a map's index: a number, in=x.npy, inout=x.npy or out=y.npy:float32:1024
     #[arg(last = true, value_name = "ARG", value_parser = OsStringValueParser::new().try_map(Argument::parse))]
     pub arguments: Vec<Argument>,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// A .ptx, .hsaco or .klb file, a source, or a folder of .ptx, .hsaco, .klb and .cl files
+    pub old: PathBuf,
+    /// The same, after the change
+    pub new: PathBuf,
+    /// The GPUs to measure for [default: those of built code, and sm_75 for sources]
+    #[arg(long = "target", value_name = "T", value_delimiter = ',')]
+    pub targets: Vec<TargetRequest>,
+    /// Fail if a figure grows by more than this percentage; one may differ: 5,spills=0
+    #[arg(long, value_name = "PERCENT")]
+    pub threshold: Option<Threshold>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// An entry of the sources that is called once for each item
+    #[arg(long = "map", value_name = "NAME")]
+    pub maps: Vec<String>,
+    /// An entry of the sources that every thread runs as written
+    #[arg(long = "kernel", value_name = "NAME")]
+    pub kernels: Vec<String>,
+    #[command(flatten)]
+    pub flags: Option<CompilerFlags>,
 }
 
 /// What to compile, and how.

@@ -1,5 +1,7 @@
 //! `kernlift devices`.
 
+use std::path::Path;
+
 use kernlift::{Device, DeviceInfo};
 
 use crate::failure::Result;
@@ -17,6 +19,12 @@ pub fn devices() -> Result<()> {
         && let Err(reason) = Device::open("cuda")
     {
         output::message(&format!("note: no cuda device: {reason}"));
+    }
+    // Only where the kernel's driver shows that there is an AMD GPU.
+    if Path::new("/dev/kfd").exists()
+        && let Err(reason) = Device::open("hip")
+    {
+        output::message(&format!("note: no hip device: {reason}"));
     }
     Ok(())
 }

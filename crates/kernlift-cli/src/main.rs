@@ -5,6 +5,7 @@ mod build;
 mod command_line;
 mod crash;
 mod devices;
+mod diff;
 mod explain;
 mod failure;
 mod npy;
@@ -21,6 +22,7 @@ fn main() -> ExitCode {
         Command::Check(command) => build::check(&command),
         Command::Explain(command) => explain::explain(&command),
         Command::Run(command) => run::run(&command),
+        Command::Diff(command) => diff::diff(command),
         Command::Devices => devices::devices(),
     };
     result.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)

@@ -1,4 +1,4 @@
-//! The three ways in which compiling fails.
+//! How compiling fails.
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -6,6 +6,9 @@ pub enum Error {
     /// A file, a tool or an option is wrong, or an entry is not found. The text has no `error:` in front.
     #[error("{0}")]
     Input(String),
+    /// As `Input`, where no entry is named and the input marks none.
+    #[error("the input marks no kernel\n  = help: name an entry with `--map NAME` or `--kernel NAME`")]
+    NoKernel,
     /// The code is valid but cannot run on a device. The text is whole diagnostics, ready to print.
     #[error("{0}")]
     Refused(String),

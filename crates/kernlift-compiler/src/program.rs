@@ -30,7 +30,7 @@ impl Program {
         self.options.vector_width = width;
     }
 
-    /// PTX, or a shared object.
+    /// PTX, an AMD code object, or a shared object.
     pub fn code(&self, target: Target) -> Result<Code> {
         targets::code(self, target)
     }

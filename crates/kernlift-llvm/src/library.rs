@@ -116,6 +116,10 @@ fn initialise() {
     llvm!(LLVMInitializeNVPTXTarget());
     llvm!(LLVMInitializeNVPTXTargetMC());
     llvm!(LLVMInitializeNVPTXAsmPrinter());
+    llvm!(LLVMInitializeAMDGPUTargetInfo());
+    llvm!(LLVMInitializeAMDGPUTarget());
+    llvm!(LLVMInitializeAMDGPUTargetMC());
+    llvm!(LLVMInitializeAMDGPUAsmPrinter());
 }
 
 /// LLVM cannot go on after this, and would otherwise abort with no word of whose fault it is.

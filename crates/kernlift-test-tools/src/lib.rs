@@ -1,11 +1,15 @@
 //! Finds or installs the outside tools that kernlift's tests use. A tool that cannot be had fails the test.
 
+mod amd;
+
 use std::env;
 use std::fs::{self, File};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
+
+pub use amd::{hip_stand_in, hipcc, readelf, rocm};
 
 const CUDA_PACKAGES: [&str; 5] = [
     "nvidia-cuda-nvcc==13.0.88",

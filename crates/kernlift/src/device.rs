@@ -8,12 +8,15 @@ use std::{env, fmt};
 use kernlift_bundle::Target;
 
 use crate::closures::Launcher;
-use crate::drivers::{Driver, cpu, cuda, ptx_sim};
+use crate::drivers::{Driver, cpu, cuda, hip, ptx_sim};
 use crate::queue::Queue;
 use crate::{Error, Result};
 
 /// kernlift compiles for no older GPU, so none is the default.
 const OLDEST_GPU: Target = Target::Nvidia(75);
+
+/// Nor for any other of AMD's, such as those built into its CPUs.
+const AMD_GPUS: [u32; 5] = [0x90a, 0x942, 0x1030, 0x1100, 0x1200];
 
 /// Something that runs kernels. Clones are cheap, and name the same device and the same queue of launches.
 ///
@@ -36,7 +39,7 @@ pub struct DeviceInfo {
 }
 
 impl Device {
-    /// Opens `cpu`, `ptx-sim`, `cuda` or `cuda:N`.
+    /// Opens `cpu`, `ptx-sim`, `cuda[:N]` or `hip[:N]`.
     ///
     /// Each opening of `ptx-sim` is a new device with its own memory. Each opening of a GPU has its own stream,
     /// and shares buffers with the others.
@@ -44,6 +47,7 @@ impl Device {
         let driver: Arc<dyn Driver> = match name {
             cpu::NAME => Arc::new(cpu::Cpu::new()),
             ptx_sim::NAME => Arc::new(ptx_sim::Simulator::new()),
+            _ if let Some(ordinal) = hip::ordinal(name) => Arc::new(hip::Hip::open(ordinal)?),
             _ => Arc::new(cuda::Gpu::open(cuda::ordinal(name).ok_or_else(|| Error::UnknownDevice(name.into()))?)?),
         };
         Ok(Self::over(driver))
@@ -64,7 +68,11 @@ impl Device {
 
     /// The value of `KERNLIFT_DEVICE`, else the first GPU that kernlift supports, else `cpu`.
     pub fn default_name() -> String {
-        let gpu = || cuda::list().into_iter().find(|gpu| gpu.target >= OLDEST_GPU).map(|gpu| gpu.name);
+        let is_supported = |gpu: &DeviceInfo| match gpu.target {
+            Target::Amd { gfx, .. } => AMD_GPUS.contains(&gfx),
+            target => OLDEST_GPU.runs_on(target),
+        };
+        let gpu = || gpus().find(is_supported).map(|gpu| gpu.name);
         Self::named_in_environment().or_else(gpu).unwrap_or(cpu::NAME.into())
     }
 
@@ -74,7 +82,7 @@ impl Device {
 
     /// This machine's devices, GPUs first. Opening a GPU that is missing here tells why.
     pub fn list() -> Vec<DeviceInfo> {
-        cuda::list().into_iter().chain([cpu::info(), ptx_sim::info()]).collect()
+        gpus().chain([cpu::info(), ptx_sim::info()]).collect()
     }
 
     /// The device's name, description and target.
@@ -108,6 +116,11 @@ impl Clone for Device {
     fn clone(&self) -> Self {
         Self { driver: Arc::clone(&self.driver), launcher: Arc::clone(&self.launcher) }
     }
+}
+
+/// A vendor's library is loaded only when its turn comes.
+pub(crate) fn gpus() -> impl Iterator<Item = DeviceInfo> {
+    [cuda::list, hip::list].into_iter().flat_map(|list| list())
 }
 
 impl fmt::Debug for Device {

@@ -73,5 +73,6 @@ pub use error::{Error, Result};
 pub use kernel::{Grid, Kernel};
 pub use kernlift_bundle::{
     Bundle, CpuLevel, Element, Entry, EntryKind, Fault, Param, ParamKind, ReadError, Scalar, SourceLocation, Target,
+    Wave,
 };
 pub use module::Module;

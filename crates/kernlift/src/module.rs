@@ -52,9 +52,10 @@ impl Device {
         let info = self.info();
         let targets = listed(bundle.code.iter().map(|code| code.target.to_string()));
         let has_ptx = bundle.code.iter().any(|code| matches!(code.target, Target::Nvidia(_)));
+        let has_cpu = bundle.code.iter().any(|code| matches!(code.target, Target::Cpu(_)));
         let (wanted, other) = match info.target {
             Target::Cpu(_) => ("cpu".into(), if has_ptx { ", or use the device ptx-sim or cuda" } else { "" }),
-            target => (target.to_string(), if has_ptx { "" } else { ", or use the device cpu" }),
+            target => (target.to_string(), if has_ptx || !has_cpu { "" } else { ", or use the device cpu" }),
         };
         Error::Load(format!("{} cannot run code built for {targets}; build with `--target {wanted}`{other}", info.name))
     }

@@ -16,7 +16,7 @@ Runs cargo, and compiles the closures that the program launches for GPUs and SIM
 Usage: cargo kernlift build|run|test|bench [OPTIONS] [cargo's own flags]
 
 Options:
-      --gpu <T>      sm_75 or later; may be repeated [default: sm_75, which runs on all later GPUs]
+      --gpu <T>      sm_75 or later, or a gfxN; may be repeated [default: sm_75, which runs on all later GPUs]
       --math <M>     software, vendor or approx [default: software]
       --heap <SIZE>  The heap of kernels that allocate, such as 512M
   -h, --help         Print help

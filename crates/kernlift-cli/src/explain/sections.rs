@@ -101,6 +101,7 @@ impl Text<'_> {
     fn math(&self, call: &MathCall) -> String {
         let words = |route: &MathRoute| match (route.source, call.mode) {
             (MathSource::Libdevice, _) => "libdevice",
+            (MathSource::Ocml, _) => "ocml",
             (MathSource::ExactInstruction, _) => "exact instruction",
             (MathSource::ApproximateInstruction, _) => "approximate instruction",
             (_, MathMode::Software) => "software",

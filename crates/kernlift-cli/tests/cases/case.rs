@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use kernlift_compiler::{EntryRequest, Options, Program, Sources};
 use kernlift_replay::Shape;
 
 /// Of a map, and the words of every input.
@@ -78,6 +79,15 @@ impl Case {
     /// The folder of the package that the case lies in, and may use.
     pub fn package(&self) -> Option<&Path> {
         self.path.parent().filter(|folder| folder.join("Cargo.toml").exists())
+    }
+
+    /// `path` is the case's own, or that of its prebuilt bitcode.
+    pub fn lift(&self, path: &Path) -> kernlift_compiler::Result<Program> {
+        let mut sources = Sources::default();
+        sources.paths.extend(self.package().into_iter().chain([path]).map(Path::to_owned));
+        sources.standards.extend(self.standard.clone());
+        let entry = if self.is_map() { EntryRequest::Map } else { EntryRequest::Kernel }("kernel".into());
+        Program::lift(&sources, &[entry], &Options::default())
     }
 
     pub fn is_map(&self) -> bool {

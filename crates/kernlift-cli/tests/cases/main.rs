@@ -1,6 +1,7 @@
 //! Runs each file of `tests/cases`, `tests/large` and `tests/crates` natively and on every device present, and compares
 //! what they give.
 
+mod amd;
 mod case;
 mod native;
 
@@ -11,7 +12,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use kernlift::{Bundle, CpuLevel, Device, Target};
-use kernlift_compiler::{EntryRequest, Options, Program, Sources};
+use kernlift_compiler::Program;
 use kernlift_replay::{Build, Fault, Launch, RECORD_VARIABLE, Recording};
 use libtest_mimic::{Arguments, Trial};
 
@@ -31,7 +32,12 @@ fn main() {
             .with_ignored_flag(is_ignored)
     };
     let cases = FOLDERS.iter().flat_map(|&(folder, is_ignored)| cases_in(folder).map(move |case| (case, is_ignored)));
-    libtest_mimic::run(&Arguments::from_args(), cases.map(trial).collect()).exit();
+    let mut trials: Vec<_> = cases.map(trial).collect();
+    for case in cases_in("cases").filter(|case| !amd::targets(case).is_empty()) {
+        trials.push(Trial::test(format!("amd::{}", case.name()), move || Ok(amd::test(&case)?)));
+    }
+    trials.push(Trial::test("amd::every_kind_of_argument", || Ok(amd::every_kind_of_argument()?)));
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 
 fn cases_in(folder: &str) -> impl Iterator<Item = Case> {
@@ -103,13 +109,7 @@ fn failing_launch(case: &Case, native: &Native, expected: &ExpectedFault) -> Lau
 }
 
 fn builds(case: &Case, targets: &BTreeSet<Target>, folder: &Path) -> Vec<Build> {
-    let lift = |name: &str, path: &Path| {
-        let mut sources = Sources::default();
-        sources.paths.extend(case.package().into_iter().chain([path]).map(Path::to_owned));
-        sources.standards.extend(case.standard.clone());
-        let entry = if case.is_map() { EntryRequest::Map } else { EntryRequest::Kernel }("kernel".into());
-        Program::lift(&sources, &[entry], &Options::default()).unwrap_or_else(|error| panic!("{name}:\n{error}"))
-    };
+    let lift = |name: &str, path: &Path| case.lift(path).unwrap_or_else(|error| panic!("{name}:\n{error}"));
     let build = |name: &str, program: &Program, cpu_only: bool| {
         let targets: Vec<_> =
             targets.iter().copied().filter(|target| !cpu_only || matches!(target, Target::Cpu(_))).collect();

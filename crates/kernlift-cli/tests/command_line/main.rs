@@ -1,12 +1,15 @@
 //! The `kernlift` program, run as users run it. NumPy itself writes and reads the .npy files.
 
+mod amd_code;
 mod arrays;
 mod bilateral;
 mod building;
+mod diff;
 #[path = "../../../kernlift/tests/runtime/fixture.rs"]
 mod fixture;
 mod gpu_code;
 mod heap;
+mod hip;
 mod opencl_c;
 mod outputs;
 mod passes;

@@ -33,8 +33,7 @@ pub fn choose(library: &Library, requests: &[EntryRequest]) -> Result<Vec<Chosen
     if requests.is_empty() {
         let marked = functions(library).filter(|candidate| candidate.symbol.kind == SymbolKind::Kernel);
         let marked: Vec<_> = marked.map(|candidate| chosen_as(candidate, false)).collect();
-        let none = "the input marks no kernel\n  = help: name an entry with `--map NAME` or `--kernel NAME`";
-        return if marked.is_empty() { Err(Error::Input(none.into())) } else { Ok(marked) };
+        return if marked.is_empty() { Err(Error::NoKernel) } else { Ok(marked) };
     }
     let (mut chosen, mut errors) = (Vec::new(), Vec::new());
     for request in requests {

@@ -155,6 +155,7 @@ pub enum MathSource {
     /// kernlift's own routine.
     Software,
     Libdevice,
+    Ocml,
     /// Instructions that give the IEEE result.
     ExactInstruction,
     ApproximateInstruction,

@@ -1,16 +1,21 @@
 //! The steps that differ by target. A target is one implementation of [`Platform`].
 
+mod amdgpu;
+mod blocks;
 mod bulk;
 mod by_value;
 mod cpu;
+mod gpu;
 mod indices;
+mod link;
 mod nvptx;
 mod shared_addresses;
 mod shared_memory;
 mod spaces;
+mod waiting;
 
 use kernlift_bundle::{Code, CpuLevel, Entry, LaunchNeeds, Target};
-use kernlift_llvm::{Builder, Function, Linkage, Module, Opcode, Place, TargetMachine, Value};
+use kernlift_llvm::{Builder, Function, Inst, Linkage, Module, Opcode, Place, TargetMachine, Value};
 
 use crate::builtins::Builtin;
 use crate::call_graph::{CallGraph, with_callers};
@@ -20,6 +25,11 @@ use crate::{Options, Program, Result, support};
 /// The hooks, in the order in which they are called.
 trait Platform {
     fn machine(&self) -> Result<TargetMachine>;
+
+    /// Gives `module` the triple and the data layout that it has until it is lowered.
+    fn adopt(&self, module: &Module, machine: &TargetMachine) {
+        machine.adopt(module);
+    }
 
     /// Defines those math functions that the options take from elsewhere than [`support`].
     fn bind_math(&self, module: &Module, options: &Options) -> Result<()>;
@@ -45,7 +55,7 @@ struct Launch<'a> {
 }
 
 pub fn all() -> impl Iterator<Item = Target> {
-    nvptx::capabilities().map(Target::Nvidia).chain(CpuLevel::ALL.map(Target::Cpu))
+    nvptx::capabilities().map(Target::Nvidia).chain(amdgpu::targets()).chain(CpuLevel::ALL.map(Target::Cpu))
 }
 
 pub fn code(program: &Program, target: Target) -> Result<Code> {
@@ -69,13 +79,14 @@ pub fn optimise(program: &Program, target: Target) -> Result<()> {
 /// `module` need not have passed the check.
 pub fn bind_math(module: Module, options: &Options, target: Target) -> Result<()> {
     let platform = platform(target)?;
-    platform.machine()?.adopt(&module);
+    platform.adopt(&module, &platform.machine()?);
     platform.bind_math(&module, options)
 }
 
 fn platform(target: Target) -> Result<Box<dyn Platform>> {
     Ok(match target {
         Target::Nvidia(capability) => Box::new(nvptx::Nvptx::new(capability)?),
+        Target::Amd { gfx, wave } => Box::new(amdgpu::Amdgpu::new(gfx, wave)?),
         Target::Cpu(level) => Box::new(cpu::Cpu { level }),
     })
 }
@@ -86,7 +97,7 @@ fn optimised(
     machine: &TargetMachine,
 ) -> Result<(Module, Vec<LaunchNeeds>)> {
     let (mut module, options) = (program.module.clone(), &program.options);
-    machine.adopt(&module);
+    platform.adopt(&module, machine);
     platform.bind_math(&module, options)?;
     support::link(&module)?;
     by_value::run(&module);
@@ -126,8 +137,11 @@ fn share_arguments(function: Function) {
 }
 
 fn grows_its_frame(function: Function) -> bool {
-    let mut allocas = function.insts().into_iter().filter(|inst| inst.is(Opcode::LLVMAlloca));
-    allocas.any(|alloca| alloca.block() != function.entry_block() || !alloca.operand(0).is_constant())
+    function.insts().into_iter().any(is_dynamic_local)
+}
+
+fn is_dynamic_local(inst: Inst) -> bool {
+    inst.is(Opcode::LLVMAlloca) && (inst.block() != inst.function().entry_block() || !inst.operand(0).is_constant())
 }
 
 fn entry_function(module: &Module, entry: &Entry) -> Function {

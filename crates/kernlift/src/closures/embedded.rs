@@ -6,7 +6,7 @@ use std::{ptr, slice};
 
 use kernlift_bundle::closures::{self, Embedded, Table};
 
-use crate::drivers::{cpu, cuda, ptx_sim};
+use crate::drivers::{cpu, cuda, hip, ptx_sim};
 use crate::{Bundle, Device, Error, Result, Target};
 
 /// Makes the section exist, and with it the two symbols, in a program that plain cargo built.
@@ -72,7 +72,7 @@ impl Program {
     }
 
     fn has_code_for(&self, gpu: Target) -> bool {
-        let runs = |target: Target| matches!(target, Target::Nvidia(_)) && target <= gpu;
+        let runs = |target: Target| target.runs_on(gpu);
         !self.bundles.is_empty() && self.bundle(0).is_ok_and(|bundle| bundle.code.iter().any(|code| runs(code.target)))
     }
 }
@@ -85,11 +85,13 @@ impl Device {
     #[expect(clippy::should_implement_trait, reason = "opening a device can fail")]
     pub fn default() -> Result<Self> {
         match (Self::named_in_environment(), program()?) {
-            (Some(name), None) if name == ptx_sim::NAME || cuda::ordinal(&name).is_some() => Err(not_built_for(&name)),
+            (Some(name), None) if name == ptx_sim::NAME || cuda::ordinal(&name).or(hip::ordinal(&name)).is_some() => {
+                Err(not_built_for(&name))
+            }
             (Some(name), _) => Self::open(&name),
             (None, None) => Self::open(cpu::NAME),
             (None, Some(program)) => {
-                let gpu = cuda::list().into_iter().find(|gpu| program.has_code_for(gpu.target));
+                let gpu = crate::device::gpus().find(|gpu| program.has_code_for(gpu.target));
                 Self::open(gpu.as_ref().map_or(cpu::NAME, |gpu| &gpu.name))
             }
         }

@@ -2,6 +2,7 @@
 
 pub mod cpu;
 pub mod cuda;
+pub mod hip;
 mod ptx;
 pub mod ptx_sim;
 

@@ -1,4 +1,4 @@
-//! The conventions of kernlift's PTX, which hold on the simulator and on a GPU alike.
+//! The conventions of kernlift's PTX, which hold on the simulator, on a GPU, and for AMD's code objects.
 
 use std::sync::Arc;
 use std::{env, slice};

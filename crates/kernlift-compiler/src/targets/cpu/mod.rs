@@ -1,21 +1,18 @@
 //! A shared object for x86-64, whose entries run several items at once in vector lanes.
 
-mod blocks;
 mod builtins;
 mod context;
 mod entries;
 mod fma;
-mod link;
 mod prepare;
 mod stopping;
-mod waiting;
 mod widen;
 mod width;
 
 use kernlift_bundle::CpuLevel;
 use kernlift_llvm::{FileKind, Linkage, Module, TargetMachine};
 
-use super::{Launch, Platform};
+use super::{Launch, Platform, link};
 use crate::call_graph::CallGraph;
 use crate::explain::MathSource;
 use crate::link::HOST_TRIPLE;
@@ -26,6 +23,9 @@ use widen::Widener;
 const AFTER_WIDENING: &str = "globaldce,function(mem2reg,early-cse,adce,simplifycfg),always-inline,globaldce,\
     function(sroa,sccp,instcombine<no-verify-fixpoint>,simplifycfg,early-cse<memssa>,jump-threading,\
     correlated-propagation,loop-mssa(licm),gvn,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
+
+/// The back end may call these, and every process has them.
+const FROM_THE_C_LIBRARY: [&str; 3] = ["memcpy", "memmove", "memset"];
 
 pub struct Cpu {
     pub level: CpuLevel,
@@ -88,6 +88,6 @@ impl Platform for Cpu {
     }
 
     fn emit(&self, module: Module, machine: &TargetMachine) -> Result<Vec<u8>> {
-        link::shared_object(&machine.emit(module, FileKind::Object)?)
+        link::shared_object(&machine.emit(module, FileKind::Object)?, &FROM_THE_C_LIBRARY)
     }
 }

@@ -4,9 +4,9 @@ use kernlift_llvm::IntPredicate::*;
 use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Block, Builder, Function, Inst, Module, TargetMachine, Value};
 
-use super::blocks::BlockGraph;
 use super::widen::expand_bulk_accesses;
 use crate::Result;
+use crate::targets::blocks::BlockGraph;
 
 /// Brings iterators and closures into their loops, and leaves the loops alone.
 const INLINE: &str = "function(sroa,simplifycfg),\

@@ -5,11 +5,12 @@ use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Function, Module};
 
 use super::builtins::is_warp_operation;
+use super::entries;
 use super::widen::{NO_GAIN, Widener};
-use super::{entries, waiting};
 use crate::builtins::Builtin;
 use crate::call_graph::{CallGraph, with_callers};
 use crate::remarks::{self, Remark};
+use crate::targets::waiting;
 use crate::{Error, Result};
 
 const WARP: u32 = 32;

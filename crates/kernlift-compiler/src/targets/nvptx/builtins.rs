@@ -1,53 +1,29 @@
 //! The built-ins and memory spaces, in NVVM's terms.
 
 use kernlift_bundle::abi::{CONSOLE_GLOBAL, HEAP_GLOBAL, SHARED_PARAM_ALIGN, STATE_GLOBAL};
-use kernlift_llvm::{Builder, Global, Inst, Linkage, Module, Value};
+use kernlift_llvm::{Builder, Global, Inst, Module, Value};
 
-use crate::builtins::{Builtin, SHARED_SECTION};
+use crate::builtins::Builtin;
 use crate::call_graph::instructions;
+use crate::targets::gpu::variables;
 use crate::targets::load_launchers_pointer;
 use crate::targets::spaces::{GLOBAL, SHARED};
 
 const DYNAMIC_SHARED: &str = "kernlift_dynamic_shared";
 
 pub fn lower(module: &Module) {
-    module.variables().into_iter().for_each(|variable| place(module, variable));
     for builtin in Builtin::all() {
         for call in builtin.declare(module).calls() {
             call.replace_with(implement(module, builtin, call));
         }
     }
-    // LLVM would turn a switch over addresses into a table, and PTX's tables can hold no shared address.
-    if module.variables().iter().any(|variable| variable.ty() == module.context().pointer_in(SHARED)) {
-        module.definitions().iter().for_each(|function| function.attributes().set_string("no-jump-tables", "true"));
-    }
+    variables::place_all(module);
     // As CUDA's own atomics. LLVM's default would also order them with the host and other GPUs, which is slower.
     for inst in instructions(module) {
         if inst.ordering().is_some() {
             inst.set_sync_scope("device");
         }
     }
-}
-
-fn place(module: &Module, variable: Global) {
-    if variable.ty() != module.context().pointer() || variable.name().starts_with("llvm.") {
-        return;
-    }
-    let Some(initializer) = variable.initializer() else { return };
-    let (name, ty, is_shared) = (variable.name(), variable.value_type(), variable.section() == SHARED_SECTION);
-    variable.set_name("");
-    // PTX has no empty variables.
-    let (ty, initializer) = match module.layout().size(ty) {
-        0 => (module.context().int(8), module.context().int(8).zero()),
-        _ => (ty, initializer),
-    };
-    let placed = module.add_variable(&name, ty, if is_shared { SHARED } else { GLOBAL });
-    placed.set_linkage(Linkage::LLVMInternalLinkage);
-    placed.set_align(variable.align());
-    placed.set_read_only(variable.is_read_only() && !is_shared);
-    placed.set_initializer(if is_shared { ty.poison() } else { initializer });
-    variable.replace_uses_with(placed.const_space_cast(variable.ty()));
-    variable.erase();
 }
 
 fn implement(module: &Module, builtin: Builtin, call: Inst) -> Value {

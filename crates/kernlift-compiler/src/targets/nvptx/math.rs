@@ -3,66 +3,17 @@
 use std::env;
 use std::path::PathBuf;
 
-use kernlift_llvm::{Function, Linkage, Module, Place};
+use kernlift_llvm::Module;
 
 use crate::explain::MathSource;
-use crate::remarks::{self, Remark};
-use crate::{Error, MathMode, MathModes, Result, support};
+use crate::targets::gpu::math::{take_approximations, take_vendors};
+use crate::{Error, MathModes, Result};
 
-const APPROX_PREFIX: &str = "approx.";
-const VENDOR_PREFIX: &str = "__nv_";
 const LIBDEVICE: &str = "nvvm/libdevice/libdevice.10.bc";
 
 pub fn bind(module: &Module, modes: &MathModes) -> Result<()> {
-    let wanted = |mode| -> Vec<(Function, String)> {
-        let declared =
-            module.functions().into_iter().filter(|function| function.is_declaration() && function.is_used());
-        let named =
-            declared.filter_map(|function| Some((function, function.name().strip_prefix(support::PREFIX)?.to_owned())));
-        named
-            .filter(|(_, name)| support::defines(&format!("{}{name}", support::PREFIX)) && modes.of(name) == mode)
-            .collect()
-    };
-    let approx = wanted(MathMode::Approx);
-    if !approx.is_empty() {
-        let library = Module::parse(module.session(), "approx.ll", include_bytes!("approx.ll"))?;
-        take_from(module, library, APPROX_PREFIX, &approx)?;
-    }
-    let vendor = wanted(MathMode::Vendor);
-    if !vendor.is_empty() {
-        let path = find_libdevice()?;
-        let unreadable =
-            |cause: &dyn std::fmt::Display| Error::Input(format!("cannot read {}: {cause}", path.display()));
-        let bitcode = std::fs::read(&path).map_err(|error| unreadable(&error))?;
-        let library =
-            Module::parse_lazily(module.session(), "libdevice", &bitcode).map_err(|error| unreadable(&error))?;
-        take_from(module, library, VENDOR_PREFIX, &vendor)?;
-    }
-    Ok(())
-}
-
-fn take_from(module: &Module, library: Module, prefix: &str, wanted: &[(Function, String)]) -> Result<()> {
-    library.set_target(&module.triple(), &module.layout_text());
-    let mut defined = Vec::new();
-    for function in library.definitions() {
-        function.set_linkage(Linkage::LLVMLinkOnceODRLinkage);
-        function.attributes().remove_string(Place::Function, "target-features");
-        defined.push(function.name());
-    }
-    for (function, name) in wanted {
-        let symbol = format!("{prefix}{name}");
-        if library.function(&symbol).is_some_and(|theirs| theirs.signature() == function.signature()) {
-            let source =
-                if prefix == VENDOR_PREFIX { MathSource::Libdevice } else { MathSource::ApproximateInstruction };
-            remarks::record(None, || Remark::Math { name: name.clone(), source });
-            function.set_name(&symbol);
-        }
-    }
-    module.link(library)?;
-    for function in defined.iter().filter_map(|name| module.function(name)) {
-        function.set_linkage(Linkage::LLVMInternalLinkage);
-    }
-    Ok(())
+    take_approximations(module, modes, include_str!("approx.ll"))?;
+    take_vendors(module, modes, MathSource::Libdevice, find_libdevice, |name, _| format!("__nv_{name}"))
 }
 
 fn find_libdevice() -> Result<PathBuf> {

@@ -4,16 +4,14 @@ mod address_spaces;
 mod builtins;
 mod copies;
 mod crowded_bases;
-mod entries;
 mod inline_ptx;
 mod math;
 mod odd_params;
-mod padding;
 
 use kernlift_llvm::{FileKind, Module, TargetMachine};
 
+use super::gpu::{self, entries, padding};
 use super::{Launch, Platform};
-use crate::call_graph::instructions;
 use crate::{Error, Options, Result};
 
 /// Each compute capability, with the oldest PTX version that knows it, since a driver refuses PTX newer than
@@ -36,10 +34,8 @@ const VERSIONS: [(u32, u32); 12] = [
 /// A block may declare this much. More must be dynamic.
 const MAX_SHARED_BYTES: u32 = 48 * 1024;
 
-/// LLVM multiplies its threshold for inlining by 11 for this target. In a program of more instructions than this, that
-/// multiplies the PTX and ptxas's time too, so the threshold comes down from 250.
-const LARGE_PROGRAM: usize = 8000;
-const MODEST_INLINING: i32 = 50;
+/// LLVM's `ptx_kernel` calling convention.
+const KERNEL_CONVENTION: u32 = 71;
 
 pub fn capabilities() -> impl Iterator<Item = u32> {
     VERSIONS.into_iter().map(|(capability, _)| capability)
@@ -82,14 +78,13 @@ impl Platform for Nvptx {
             )));
         }
         inline_ptx::run(module)?;
-        entries::add(module, entries);
+        entries::add(module, entries, KERNEL_CONVENTION, 0);
         builtins::lower(module);
         Ok(())
     }
 
     fn optimise(&self, module: &mut Module, machine: &TargetMachine, _: &mut [Launch], _: &Options) -> Result<()> {
-        let threshold = (instructions(module).len() > LARGE_PROGRAM).then_some(MODEST_INLINING);
-        module.run_passes_inlining("default<O3>,function(infer-address-spaces)", Some(machine), threshold)?;
+        gpu::optimise(module, machine)?;
         odd_params::run(module)?;
         address_spaces::run(module);
         module.run_passes("globaldce,function(infer-address-spaces,early-cse,dce)", Some(machine))?;

@@ -50,7 +50,7 @@ impl Driver for Cpu {
     }
 
     fn runs(&self, target: Target) -> bool {
-        matches!(target, Target::Cpu(_)) && target <= self.0.target
+        target.runs_on(self.0.target)
     }
 
     fn allocate(&self, bytes: usize) -> Result<u64> {

@@ -68,7 +68,7 @@ impl Driver for Gpu {
     }
 
     fn runs(&self, target: Target) -> bool {
-        matches!(target, Target::Nvidia(_)) && target <= self.info().target
+        target.runs_on(self.info().target)
     }
 
     fn allocate(&self, bytes: usize) -> Result<u64> {

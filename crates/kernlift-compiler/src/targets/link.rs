@@ -8,16 +8,14 @@ use object::{Object, ObjectSymbol};
 use crate::link::HOST_TRIPLE;
 use crate::{Error, Result};
 
-/// The back end may call these, and every process has them.
-const FROM_THE_C_LIBRARY: [&str; 3] = ["memcpy", "memmove", "memset"];
-
-pub fn shared_object(code: &[u8]) -> Result<Vec<u8>> {
+/// It may need no symbol but those that its loader has `provided`.
+pub fn shared_object(code: &[u8], provided: &[&str]) -> Result<Vec<u8>> {
     let file = object::File::parse(code).map_err(|error| Error::Internal(error.to_string()))?;
     let mut needed = file.symbols().filter(ObjectSymbol::is_undefined).filter_map(|symbol| symbol.name().ok());
-    if let Some(name) = needed.find(|name| !name.is_empty() && !FROM_THE_C_LIBRARY.contains(name)) {
-        return Err(Error::Internal(format!("the CPU code does not stand alone: it needs `{name}`")));
+    if let Some(name) = needed.find(|name| !name.is_empty() && !provided.contains(name)) {
+        return Err(Error::Internal(format!("the code does not stand alone: it needs `{name}`")));
     }
-    link(code).map_err(|error| Error::Input(format!("cannot link the CPU code: {error}")))
+    link(code).map_err(|error| Error::Input(format!("cannot link the code: {error}")))
 }
 
 fn link(code: &[u8]) -> std::io::Result<Vec<u8>> {

@@ -16,7 +16,11 @@ pub struct BlockGraph {
 
 impl BlockGraph {
     pub fn of(function: Function) -> Self {
-        let blocks: IndexSet<_> = function.blocks().into_iter().collect();
+        Self::among(function.blocks().into_iter().collect())
+    }
+
+    /// Without the edges to any other block.
+    pub fn among(blocks: IndexSet<Block>) -> Self {
         let mut graph = DiGraph::new();
         let nodes: Vec<_> = blocks.iter().map(|_| graph.add_node(())).collect();
         for (from, block) in blocks.iter().enumerate() {

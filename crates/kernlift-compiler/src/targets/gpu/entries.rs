@@ -1,16 +1,20 @@
-//! Gives each entry a `.entry` with its C signature.
+//! Gives each entry a kernel with its C signature.
 
 use kernlift_bundle::EntryKind;
-use kernlift_llvm::{Builder, Function, IntPredicate, Module, Place, Value};
+use kernlift_llvm::{Builder, Function, IntPredicate, Module, Opcode, Place, Type, Value};
 
 use crate::builtins::Builtin;
 use crate::targets::{Launch, add_wrapper, entry_function, hidden_params, take_body};
 
-/// LLVM's `ptx_kernel` calling convention.
-pub const KERNEL_CONVENTION: u32 = 71;
-
-pub fn add(module: &Module, entries: &[Launch]) {
-    let context = module.context();
+/// The kernels have the calling `convention`, and take their pointers in `space`. Returns the body that each calls.
+pub fn add(module: &Module, entries: &[Launch], convention: u32, space: u32) -> Vec<Function> {
+    let (context, mut bodies) = (module.context(), Vec::new());
+    let passed = |&ty: &Type| match ty {
+        // PTX has no parameters of one bit.
+        _ if ty == context.int(1) => context.int(8),
+        _ if ty == context.pointer() => context.pointer_in(space),
+        _ => ty,
+    };
     // The threads that run at once have neighbouring items.
     Builtin::Worker.declare(module).replace_uses_with(Builtin::Item.declare(module).value());
     let roots = entries.iter().map(|launch| entry_function(module, launch.entry));
@@ -22,13 +26,14 @@ pub fn add(module: &Module, entries: &[Launch]) {
         let body = take_body(module, entry);
         let mut types = body.signature().params();
         types.pop();
-        // PTX has no parameters of one bit.
-        let passed: Vec<_> = types.iter().map(|&ty| if ty == context.int(1) { context.int(8) } else { ty }).collect();
+        let passed: Vec<_> = types.iter().map(passed).collect();
         let (kernel, builder) = add_wrapper(module, &entry.symbol, context.void().function(&passed), body);
-        kernel.set_calling_convention(KERNEL_CONVENTION);
+        kernel.set_calling_convention(convention);
         let mut args = kernel.params();
         for (index, arg) in args.iter_mut().enumerate() {
-            if arg.ty() != types[index] {
+            if arg.ty().is_pointer() {
+                *arg = builder.cast(Opcode::LLVMAddrSpaceCast, *arg, types[index]);
+            } else if arg.ty() != types[index] {
                 *arg = builder.is_nonzero(*arg);
             }
             // Together, these let loads go through the read-only cache.
@@ -46,7 +51,9 @@ pub fn add(module: &Module, entries: &[Launch]) {
             }
         }
         builder.ret(None);
+        bodies.push(body);
     }
+    bodies
 }
 
 /// A grid-stride loop, so that any launch along x covers every item.

@@ -1,22 +1,31 @@
-//! Spells out the padding in initial values. The back end writes a three-element vector or an `i80` without it, which
-//! shifts everything that follows. Runs after the optimiser, which makes tables of its own.
+//! Spells out the padding in initial values. Left to a back end, it may not be the host's.
 
 use kernlift_llvm::{Builder, Global, Layout, Module, Type, TypeKind, Value};
 
+/// NVPTX writes a three-element vector or an `i80` without padding, which shifts everything that follows. Runs after
+/// the optimiser, which makes tables of its own.
 pub fn run(module: &Module) {
-    // It only folds constants, so it can stand anywhere.
-    let Some(builder) = module.definitions().first().map(|function| Builder::at_start(function.entry_block())) else {
-        return;
-    };
     for variable in module.variables() {
-        let value = variable.initializer().filter(|value| !value.is_zero() && !value.is_undefined());
-        if let Some(value) = value.filter(|value| has_padded_number(module.layout(), value.ty())) {
-            let mut flat = Flat { layout: module.layout(), builder: &builder, parts: Vec::new(), end: 0 };
-            flat.add(value, 0);
-            flat.pad_to(module.layout().size(value.ty()));
-            replace(module, variable, module.context().const_packed_struct(&flat.parts));
+        if variable.initializer().is_some_and(|value| !value.is_zero() && !value.is_undefined()) {
+            spell_out(module, variable, &|ty| has_padded_number(module.layout(), ty));
         }
     }
+}
+
+/// Leaves no type that `is_affected` in the variable.
+pub fn spell_out(module: &Module, variable: Global, is_affected: &dyn Fn(Type) -> bool) {
+    let Some(value) = variable.initializer().filter(|value| is_affected(value.ty())) else { return };
+    let size = module.layout().size(value.ty());
+    let bytes = module.context().int(8).array(size);
+    if value.is_zero() || value.is_undefined() {
+        return replace(module, variable, if value.is_zero() { bytes.zero() } else { bytes.poison() });
+    }
+    // It only folds constants, so it can stand anywhere.
+    let builder = Builder::at_start(module.definitions()[0].entry_block());
+    let mut flat = Flat { layout: module.layout(), builder: &builder, is_affected, parts: Vec::new(), end: 0 };
+    flat.add(value, 0);
+    flat.pad_to(size);
+    replace(module, variable, module.context().const_packed_struct(&flat.parts));
 }
 
 fn has_padded_number(layout: Layout, ty: Type) -> bool {
@@ -31,6 +40,7 @@ fn has_padded_number(layout: Layout, ty: Type) -> bool {
 struct Flat<'a> {
     layout: Layout,
     builder: &'a Builder,
+    is_affected: &'a dyn Fn(Type) -> bool,
     parts: Vec<Value>,
     end: u64,
 }
@@ -39,7 +49,7 @@ impl Flat<'_> {
     fn add(&mut self, value: Value, offset: u64) {
         let (layout, ty) = (self.layout, value.ty());
         let starts: Vec<u64> = match ty.kind() {
-            _ if !has_padded_number(layout, ty) => return self.push(value, offset),
+            _ if !(self.is_affected)(ty) => return self.push(value, offset),
             TypeKind::Struct => (0..ty.fields().len()).map(|field| layout.field_offset(ty, field)).collect(),
             TypeKind::Array(element, length) => (0..length).map(|at| at * layout.size(element)).collect(),
             TypeKind::Vector(element, length) => (0..length.into()).map(|at: u64| at * layout.size(element)).collect(),
