@@ -2,8 +2,9 @@
 
 use std::time::Instant;
 
-const LAUNCHES: u32 = 10_000;
-const ROUNDS: usize = 15;
+/// A round is short, so that most run without being interrupted.
+const LAUNCHES: u32 = 100;
+const ROUNDS: usize = 1001;
 
 fn time(name: &str, launch: impl Fn() -> kernlift::Result<()>) -> kernlift::Result<()> {
     let round = |_| {

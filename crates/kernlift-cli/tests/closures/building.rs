@@ -191,28 +191,37 @@ fn the_readme_opens_with_a_program_that_prints_what_it_says() {
 }
 
 #[test]
-#[ignore = "builds the runtime three more times"]
-fn closures_survive_every_profile() {
-    let profiles = [
-        ("", ""),
-        ("lto = true\ncodegen-units = 1\nstrip = true\npanic = 'abort'", "--cfg=configured -Ctarget-cpu=native"),
-        ("lto = 'thin'\nopt-level = 's'\nincremental = true", "--cfg=configured -Crelocation-model=static"),
-    ];
-    for (profile, flags) in profiles {
-        let profile = format!("[profile.release]\n{profile}");
-        let (package, tests) = (Package::with_libraries("profiled", &profile), runtime_tests("profiled_api", &profile));
-        package.write("src/main.rs", PROGRAM);
-        for device in DEVICES {
-            let run = |package: &Package, args: &[&str]| {
-                let mut command = package.command(args);
-                command.env("KERNLIFT_DEVICE", device).envs((!flags.is_empty()).then_some(("RUSTFLAGS", flags)));
-                Outcome::of(&mut command).success()
-            };
-            assert_eq!(run(&package, &["run", "--release"]), "0.5 3 -6 first\n", "{profile}");
-            if flags.is_empty() {
-                run(&tests, &["test", "--release"]);
-                run(&package, &["test", "--release", "--package=profiled-launching"]);
-            }
-        }
+#[ignore = "builds the runtime again"]
+fn tests_and_doctests_pass_in_release() {
+    let (tests, libraries) = (runtime_tests("released_api", ""), Package::with_libraries("released_member", ""));
+    libraries.write("src/lib.rs", "");
+    for device in DEVICES {
+        tests.cargo_on(device, &["test", "--release"]).success();
+        libraries.cargo_on(device, &["test", "--release", "--package=released_member-launching"]).success();
     }
+}
+
+/// Only the workspace's own crates are optimised, which saves most of the time.
+fn run_with_profile(name: &str, settings: &str, flags: &str) {
+    let profile = format!("[profile.{name}]\ninherits = 'release'\npackage.'*'.opt-level = 0\n{settings}");
+    let package = Package::with_libraries(name, &profile);
+    package.write("src/main.rs", PROGRAM);
+    for device in DEVICES {
+        let mut command = package.command(&["run", "--profile", name]);
+        command.env("KERNLIFT_DEVICE", device).env("RUSTFLAGS", format!("--cfg=configured {flags}"));
+        assert_eq!(Outcome::of(&mut command).success(), "0.5 3 -6 first\n");
+    }
+}
+
+#[test]
+#[ignore = "builds the runtime again"]
+fn closures_survive_fat_lto_stripping_and_aborting() {
+    run_with_profile("fat", "lto = true\ncodegen-units = 1\nstrip = true\npanic = 'abort'", "-Ctarget-cpu=native");
+}
+
+#[test]
+#[ignore = "builds the runtime again"]
+fn closures_survive_thin_lto_and_the_users_linker() {
+    let flags = "-Crelocation-model=static -Clinker=gcc -Clink-arg=-fuse-ld=bfd";
+    run_with_profile("thin", "lto = 'thin'\nopt-level = 's'\nincremental = true", flags);
 }

@@ -36,6 +36,16 @@ fn refusals_point_at_the_users_line_with_and_without_optimisation() {
 }
 
 #[test]
+fn an_editor_gets_the_place_of_a_refusal() {
+    let package = Package::new("for_editors", "");
+    package.write("src/main.rs", "fn main() {\n_ = kernlift::Device::default().unwrap().map(0..1, |_| \"text\");\n}");
+    let messages = package.cargo(&["build", "--message-format=json"]).stdout;
+    let mut messages = messages.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+    let span = &messages.find(|message| message["message"]["level"] == "error").unwrap()["message"]["spans"][0];
+    assert_eq!((&span["file_name"], &span["line_start"]), (&"src/main.rs".into(), &2.into()));
+}
+
+#[test]
 fn a_function_that_cannot_run_fails_only_the_launch_that_chooses_it() {
     let printed = build("choices", "warning", 0).success();
     let [good, function, object] = printed.lines().collect::<Vec<_>>()[..] else { panic!("{printed}") };

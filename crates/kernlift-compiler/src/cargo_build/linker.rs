@@ -1,20 +1,18 @@
 //! Stands in for the linker: compiles the program's closures, and has the real one link them in.
 
+use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
-use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
 
+use super::report::Report;
 use super::section::Section;
 use super::settings::Settings;
 use super::status_of;
 use crate::closures::{self, Compiled, Crates, Record, write_whole};
 use crate::{Error, Result, input};
-
-/// Follows the diagnostic of each choice that cannot run.
-const CHOICE_NOTE: &str = "  = note: a launch captures something of this type, and fails if the host chooses this one";
 
 /// What the wrapper around rustc tells the linker.
 #[derive(Serialize, Deserialize)]
@@ -27,14 +25,6 @@ pub struct Job {
     pub folder: Option<PathBuf>,
     pub is_optimised: bool,
     pub has_saved_bitcode: bool,
-}
-
-/// What the linker tells the wrapper. rustc would bury it under the linker's command line.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Report {
-    /// Whole diagnostics, like the warnings.
-    pub error: Option<String>,
-    warnings: Vec<String>,
 }
 
 impl Job {
@@ -59,37 +49,6 @@ impl Job {
     }
 }
 
-impl Report {
-    const FILE: &str = "report.json";
-
-    /// `None` if no program with the runtime in it was linked since the last time.
-    pub fn take(folder: &Path) -> Option<Self> {
-        let report = serde_json::from_slice(&fs::read(folder.join(Self::FILE)).ok()?);
-        fs::remove_file(folder.join(Self::FILE)).ok().and(report.ok())
-    }
-
-    /// As rustc prints its own diagnostics.
-    pub fn print_for_cargo(&self) {
-        let errors = self.error.iter().flat_map(|all| all.split("\n\nerror: ")).map(|text| ("error", text.to_owned()));
-        let warnings = self.warnings.iter().flat_map(|all| all.split("\n\nerror: "));
-        for (level, text) in
-            warnings.map(|text| ("warning", format!("{}\n{CHOICE_NOTE}", text.trim_end()))).chain(errors)
-        {
-            let text = text.trim_start_matches("error: ").trim_end();
-            let diagnostic = serde_json::json!({
-                "$message_type": "diagnostic",
-                "message": text.lines().next(),
-                "code": null,
-                "level": level,
-                "spans": [],
-                "children": [],
-                "rendered": format!("{level}: {text}\n\n"),
-            });
-            eprintln!("{diagnostic}");
-        }
-    }
-}
-
 pub fn run(job: &Job, settings: &Settings, args: &[OsString]) -> Result<ExitCode> {
     let link = |args: &[&OsString], added: Option<&Path>| status_of(Command::new(&job.linker).args(args).args(added));
     let all_args: Vec<_> = args.iter().collect();
@@ -99,19 +58,17 @@ pub fn run(job: &Job, settings: &Settings, args: &[OsString]) -> Result<ExitCode
         ));
     };
     let folder = job.folder.clone().unwrap_or_else(|| program.with_extension("kernlift"));
-    let report =
-        |report: Report| write_whole(&folder.join(Report::FILE), &serde_json::to_vec(&report).unwrap_or_default());
     let mut compiled = match compile(job, settings, program, &folder) {
         Ok(Some(compiled)) => compiled,
         Ok(None) => return link(&all_args, None),
         Err(error) if job.folder.is_none() => return Err(error),
         Err(error) => {
-            report(Report { error: Some(error.to_string()), ..Report::default() })?;
+            Report { error: Some(error.to_string()), warnings: Vec::new() }.leave(&folder)?;
             // rustc goes on to read the program, and the wrapper then fails in its place.
             return link(&all_args, None);
         }
     };
-    report(Report { error: None, warnings: std::mem::take(&mut compiled.warnings) })?;
+    Report { error: None, warnings: std::mem::take(&mut compiled.warnings) }.leave(&folder)?;
 
     let (mut section, object) = (Section::new(compiled), folder.join("closures.o"));
     let link_with =

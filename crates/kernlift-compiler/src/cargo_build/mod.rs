@@ -4,6 +4,7 @@
 //! and adds them to the program.
 
 mod linker;
+mod report;
 mod rustc;
 mod section;
 mod settings;

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::time::Duration;
 
-use super::linker::{Job, Report};
+use super::linker::Job;
+use super::report::Report;
 use super::settings::{self, Settings};
 use super::{cannot_run, status_of, this_program, values_of};
 use crate::closures::{Record, write_whole};

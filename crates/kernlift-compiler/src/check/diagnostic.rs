@@ -24,6 +24,11 @@ impl Diagnostic {
         Self { title, frame, label: String::new(), notes: Vec::new(), helps: vec![help.into()] }
     }
 
+    /// The `file:line:column` of one that was rendered.
+    pub fn place_in(rendered: &str) -> Option<&str> {
+        rendered.lines().find_map(|line| line.trim_start().strip_prefix("--> "))
+    }
+
     pub fn render(&self) -> String {
         let mut group = Group::with_title(Level::ERROR.primary_title(&self.title));
         let (line, column) = (self.frame.line as usize, self.frame.column as usize);

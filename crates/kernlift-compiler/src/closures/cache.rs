@@ -13,6 +13,7 @@ use super::compile::Batch;
 use super::fingerprint::Fingerprint;
 use super::summary::{read_json, write_json, write_whole};
 use super::{Compiled, Launch, digest};
+use crate::check::Diagnostic;
 use crate::frame::Frame;
 use crate::{Result, input};
 
@@ -106,10 +107,7 @@ impl<'a> Cache<'a> {
             compiled.bundles.push(bytes);
         }
         // The user can do nothing about a library's, and most likely never chooses it.
-        let is_own = |refusal: &String| {
-            let place = refusal.lines().find_map(|line| line.trim_start().strip_prefix("--> "));
-            place.is_some_and(|place| !Frame::is_library_file(Path::new(place)))
-        };
+        let is_own = |why: &String| Diagnostic::place_in(why).is_some_and(|it| !Frame::is_library_file(Path::new(it)));
         compiled.warnings.extend(warnings.into_iter().filter(is_own));
         Ok(compiled)
     }

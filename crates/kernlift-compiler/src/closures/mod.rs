@@ -22,7 +22,7 @@ use kernlift_bundle::Target;
 use kernlift_bundle::closures::{Shape, Table};
 
 pub use crates::{Crates, Record};
-pub use summary::{digest, symbol_number, write_whole};
+pub use summary::{digest, read_json, symbol_number, write_json, write_whole};
 
 use crate::names::SourcePath;
 use crate::{Error, Options, Result};

@@ -2,8 +2,6 @@
 
 use std::collections::HashSet;
 
-use indexmap::IndexSet;
-
 use super::choices::Choice;
 use super::crates::{Crates, Node};
 use super::fingerprint::Reach;
@@ -24,39 +22,43 @@ struct Program<'a> {
 }
 
 pub fn check(crates: &Crates, launches: &[Launch], choices: &mut [Choice]) -> Result<()> {
-    let reaches = || launches.iter().map(|launch| &launch.reach).chain(choices.iter().map(|choice| &choice.reach));
-    let variables: IndexSet<_> = reaches().flat_map(|reach| reach.state.iter().copied()).collect();
-    if variables.is_empty() {
-        return Ok(());
-    }
-    let names = reaches().flat_map(|reach| &reach.nodes).map(|&node| Ok(crates.symbol(node)?.name.as_str()));
-    let program = Program { crates, on_device: names.collect::<Result<_>>()? };
-    let mut stale = Vec::new();
-    for variable in variables {
-        stale.extend(program.host_user(variable)?.map(|user| (variable, user)));
-    }
+    let mut program = Program { crates, on_device: HashSet::new() };
+    launches.iter().try_for_each(|launch| program.add(&launch.reach))?;
+    let refusals = launches.iter().map(|launch| program.refusal(&launch.reach, Some(&launch.path)));
+    refuse_all(refusals.filter_map(Result::transpose).collect::<Result<_>>()?)?;
 
-    let refusal = |reach: &Reach, name: Option<String>| {
-        let Some(&(variable, user)) = stale.iter().find(|(it, _)| reach.state.contains(it)) else { return Ok(None) };
-        let (code, variable) = (Linked::of(crates, reach)?, &crates.symbol(variable)?.name);
-        let own = SourcePath::of(&code.start().symbol);
-        let [variable_name, user] =
-            [variable, &crates.symbol(user)?.name].map(|it| SourcePath::of(it).seen_from(own.crate_name()));
-        let title = format!(
-            "`{}` cannot run on a device: it would have its own copy of the static `{variable_name}`, which may change \
-             and which `{user}` uses on the host",
-            name.unwrap_or_else(|| own.within_crate().join("::"))
-        );
-        Ok(Some(Diagnostic::at(code.use_of(variable), title, HELP).render()))
-    };
+    // These come last, since the host may well be all that ever calls one.
+    choices.iter().try_for_each(|choice| program.add(&choice.reach))?;
     for choice in choices.iter_mut().filter(|choice| choice.refusal.is_none()) {
-        choice.refusal = refusal(&choice.reach, None)?;
+        choice.refusal = program.refusal(&choice.reach, None)?;
     }
-    let refusals = launches.iter().map(|launch| refusal(&launch.reach, Some(launch.path.within_crate().join("::"))));
-    refuse_all(refusals.filter_map(Result::transpose).collect::<Result<_>>()?)
+    Ok(())
 }
 
 impl Program<'_> {
+    fn add(&mut self, reach: &Reach) -> Result<()> {
+        for &node in &reach.nodes {
+            self.on_device.insert(&self.crates.symbol(node)?.name);
+        }
+        Ok(())
+    }
+
+    /// Without a `path`, the code goes by the name of its first function.
+    fn refusal(&self, reach: &Reach, path: Option<&SourcePath>) -> Result<Option<String>> {
+        let stale = |&variable: &Node| self.host_user(variable).map(|user| Some((variable, user?))).transpose();
+        let Some((variable, user)) = reach.state.iter().find_map(stale).transpose()? else { return Ok(None) };
+        let (code, variable) = (Linked::of(self.crates, reach)?, &self.crates.symbol(variable)?.name);
+        let path = path.cloned().unwrap_or_else(|| SourcePath::of(&code.start().symbol));
+        let [name, user] =
+            [variable, &self.crates.symbol(user)?.name].map(|it| SourcePath::of(it).seen_from(path.crate_name()));
+        let title = format!(
+            "`{}` cannot run on a device: it would have its own copy of the static `{name}`, which may change and \
+             which `{user}` uses on the host",
+            path.within_crate().join("::")
+        );
+        Ok(Some(Diagnostic::at(code.use_of(variable), title, HELP).render()))
+    }
+
     /// A function that only the host runs and that leads to `variable`, if anything may write that.
     fn host_user(&self, variable: Node) -> Result<Option<Node>> {
         let state = self.crates.symbol(variable)?.body().state;

@@ -30,8 +30,8 @@ impl Source<'_> {
 
 #[test]
 fn all_that_a_capture_points_to_is_copied() {
-    let numbers = vec![5, 6, 7];
-    let sources = vec![
+    let numbers = [5, 6, 7];
+    let sources = [
         Source::Words(vec!["ab".into(), String::new(), "c".into()]),
         Source::Nothing,
         Source::Borrowed(1, &numbers[1..]),
@@ -65,7 +65,7 @@ fn references_keep_their_cycles_their_overlaps_and_their_alignment() {
 #[test]
 fn captures_are_as_they_were_at_the_launch() {
     let device = device();
-    let mut table = vec![0; 4];
+    let mut table = Vec::from([0; 4]);
     let launch = |round| {
         table.fill(round);
         device.map(0..4, |i: usize| table[i] + i).unwrap()

@@ -50,6 +50,11 @@ pub fn of(ty: SourceType) -> Result<Shape, Unfit> {
     Ok(builder.layouts)
 }
 
+/// As if it held no pointers.
+pub fn plain(ty: SourceType) -> Shape {
+    vec![Layout { size: ty.size() as usize, align: alignment(ty).min(MAX_ALIGN), parts: Vec::new() }]
+}
+
 /// Those of the functions and vtables that a value of this shape may hold.
 pub fn families(shape: &Shape) -> impl Iterator<Item = Family> {
     let family =

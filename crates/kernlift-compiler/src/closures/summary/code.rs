@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use indexmap::IndexSet;
 use kernlift_llvm::{Global, Linkage, Module, Opcode, Value};
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +11,7 @@ use super::{Summary, text};
 use crate::closures::shape;
 use crate::frame::Frame;
 use crate::names::{self, SourcePath};
-use crate::references::{is_shared_state, symbols_in};
+use crate::references::{functions_using, is_shared_state, symbols_in};
 use crate::{Error, Result};
 
 #[derive(Serialize, Deserialize)]
@@ -70,6 +71,11 @@ impl Summary for Code {
     const KIND: &str = "code";
 
     fn of(module: &Module) -> Result<Self> {
+        // Copies of a static's address that only a debugger needs would hide that it is only read.
+        let variables = module.variables().into_iter().filter(|variable| !variable.is_read_only());
+        for function in variables.flat_map(|variable| functions_using(*variable)).collect::<IndexSet<_>>() {
+            module.run_passes_on(function, "sroa")?;
+        }
         let mut globals = module.globals();
         globals.retain(|global| !global.name().starts_with("llvm.") || global.is_declaration());
         globals.sort_by_cached_key(|global| global.name());

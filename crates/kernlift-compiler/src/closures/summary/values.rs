@@ -42,7 +42,9 @@ impl Summary for Values {
                 // The runtime makes a `dyn Fn` of each launch, for host threads.
                 if !shape::is_runtimes(ty) {
                     let (symbol, functions) = (variable.name(), methods(module, variable));
-                    vtables.push(Vtable { symbol, name, family, functions, object: shape::of(ty) });
+                    // With no methods, nothing tells the object's type, and nothing reads it.
+                    let object = if functions.is_empty() { Ok(shape::plain(ty)) } else { shape::of(ty) };
+                    vtables.push(Vtable { symbol, name, family, functions, object });
                 }
             }
         }
