@@ -222,6 +222,6 @@ fn closures_survive_fat_lto_stripping_and_aborting() {
 #[test]
 #[ignore = "builds the runtime again"]
 fn closures_survive_thin_lto_and_the_users_linker() {
-    let flags = "-Crelocation-model=static -Clinker=gcc -Clink-arg=-fuse-ld=bfd";
+    let flags = "-Clinker=gcc -Clink-arg=-fuse-ld=bfd";
     run_with_profile("thin", "lto = 'thin'\nopt-level = 's'\nincremental = true", flags);
 }
