@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use kernlift_bundle::{CpuLevel, Target, Wave};
+use kernlift_bundle::{CpuLevel, Target};
 
 /// The inputs, and what is passed through to their compilers.
 #[derive(Clone, Debug, Default)]
@@ -145,11 +145,6 @@ pub enum TargetRequest {
 impl TargetRequest {
     /// One of each kind, for checking code against all of them.
     pub const EACH_KIND: [Self; 2] = [Self::Exactly(Target::Nvidia(75)), Self::Cpu];
-
-    /// Those, and the kinds that no output has unless they are asked for.
-    pub fn each_to_check() -> Vec<Self> {
-        [&Self::EACH_KIND[..], &[Self::Exactly(Target::Amd { gfx: 0x1100, wave: Wave::Of32 })]].concat()
-    }
 
     /// For an output that holds one target's code.
     pub fn single(self) -> Target {
