@@ -1,9 +1,7 @@
 //! The crates that the cases beside this file use.
 
-pub use aes;
 pub use common::*;
 pub use curve25519_dalek;
-pub use glam;
 pub use half;
 pub use hashbrown;
 pub use itertools;
@@ -14,9 +12,6 @@ pub use rand;
 pub use rand_chacha;
 pub use rand_distr;
 pub use regex_lite;
-pub use ryu;
 pub use serde;
 pub use serde_json;
-pub use sha2;
-pub use smallvec;
 pub use statrs;

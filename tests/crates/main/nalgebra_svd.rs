@@ -1,5 +1,4 @@
 // The singular values of a dynamic matrix, whose rotations call the host's `hypot`.
-// slow
 // words: 3
 // ulps: 64
 use main_crates::Input;

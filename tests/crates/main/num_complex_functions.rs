@@ -1,5 +1,4 @@
 // Functions of complex numbers, which call the host's libm, at arguments where no part cancels.
-// slow
 // words: 16
 // ulps: 16
 use main_crates::Input;

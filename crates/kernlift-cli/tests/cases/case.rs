@@ -22,8 +22,6 @@ pub struct Case {
     pub standard: Option<String>,
     /// Debian's, which hold its headers.
     pub packages: Vec<String>,
-    /// Whether it runs only when asked for.
-    pub is_slow: bool,
     /// Faults are tried with the first.
     pub shapes: Vec<Shape>,
     pub faults: Vec<ExpectedFault>,
@@ -65,7 +63,6 @@ impl Case {
             prebuilt: values("prebuilt: ").map(str::to_owned).collect(),
             standard: values("standard: ").next().map(str::to_owned),
             packages: values("needs: ").map(str::to_owned).collect(),
-            is_slow: comments.contains(&Some("slow")),
             shapes: if grids.is_empty() { vec![Shape::Items(ITEMS)] } else { grids },
             faults,
         }

@@ -22,13 +22,13 @@ use native::Native;
 const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests");
 
 /// Each with whether its cases run only when asked for.
-const FOLDERS: [(&str, bool); 4] = [("cases", false), ("large", true), ("crates/main", false), ("crates/more", true)];
+const FOLDERS: [(&str, bool); 5] =
+    [("cases", false), ("large", true), ("crates/quick", false), ("crates/main", true), ("crates/more", true)];
 
 fn main() {
     have_a_cuda_device();
     let trial = |(case, is_ignored): (Case, bool)| {
-        let (name, is_ignored) = (case.name(), is_ignored || case.is_slow);
-        Trial::test(name, move || test(&case).map_err(|error| format!("{error:#}").into()))
+        Trial::test(case.name(), move || test(&case).map_err(|error| format!("{error:#}").into()))
             .with_ignored_flag(is_ignored)
     };
     let cases = FOLDERS.iter().flat_map(|&(folder, is_ignored)| cases_in(folder).map(move |case| (case, is_ignored)));

@@ -1,9 +1,9 @@
 // Transforms, inverses, quaternions and masks, which glam writes with SSE2 intrinsics.
 // words: 7
-use main_crates::glam::*;
-use main_crates::{Input, digest, floats};
+use quick_crates::glam::*;
+use quick_crates::{Input, digest, floats};
 
-main_crates::kernel!(run);
+quick_crates::kernel!(run);
 
 fn run(input: &mut Input) -> [u64; 7] {
     let [a, b, c, d] = [(); 4].map(|()| Vec4::from_array([(); 4].map(|()| input.between(-9.0, 9.0) as f32)));

@@ -1,9 +1,9 @@
 // A vector that moves between the stack and the heap.
 // words: 3
-use main_crates::smallvec::{SmallVec, smallvec};
-use main_crates::{Input, digest};
+use quick_crates::smallvec::{SmallVec, smallvec};
+use quick_crates::{Input, digest};
 
-main_crates::kernel!(run);
+quick_crates::kernel!(run);
 
 fn run(input: &mut Input) -> [u64; 3] {
     let mut numbers: SmallVec<[u16; 8]> = smallvec![7; 3];

@@ -1,9 +1,9 @@
 // Hashes of messages of any length, at once and in pieces. The host uses SHA-NI and AVX2 for these.
 // words: 4
-use main_crates::sha2::{Digest, Sha224, Sha256, Sha512, Sha512_256};
-use main_crates::{Input, digest};
+use quick_crates::sha2::{Digest, Sha224, Sha256, Sha512, Sha512_256};
+use quick_crates::{Input, digest};
 
-main_crates::kernel!(run);
+quick_crates::kernel!(run);
 
 fn run(input: &mut Input) -> [u64; 4] {
     let message = &input.bytes::<300>()[..input.below(301)];

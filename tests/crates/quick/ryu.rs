@@ -1,8 +1,8 @@
 // The shortest text of floats of every size.
 // words: 4
-use main_crates::{Input, digest, ryu};
+use quick_crates::{Input, digest, ryu};
 
-main_crates::kernel!(run);
+quick_crates::kernel!(run);
 
 fn run(input: &mut Input) -> [u64; 4] {
     let mut buffer = ryu::Buffer::new();

@@ -1,10 +1,10 @@
 // Key schedules, and blocks both ways, alone and in batches. The host uses AES-NI for these.
 // words: 2
-use main_crates::aes::cipher::{BlockCipherDecrypt, BlockCipherEncrypt, KeyInit};
-use main_crates::aes::{Aes128, Aes256, Block};
-use main_crates::{Input, digest};
+use quick_crates::aes::cipher::{BlockCipherDecrypt, BlockCipherEncrypt, KeyInit};
+use quick_crates::aes::{Aes128, Aes256, Block};
+use quick_crates::{Input, digest};
 
-main_crates::kernel!(run);
+quick_crates::kernel!(run);
 
 fn run(input: &mut Input) -> [u64; 2] {
     let mut blocks = [(); 9].map(|()| Block::from(input.bytes::<16>()));
