@@ -27,7 +27,7 @@ fn main() -> anyhow::Result<()> {
     );
     println!("| Device | Type | rayon, ms | kernlift, ms | Speed-up | Largest difference, of 255 |");
     println!("|---|---|--:|--:|--:|--:|");
-    for info in Device::list().into_iter().filter(|info| info.name != "ptx-sim") {
+    for info in Device::list().into_iter().filter(|info| info.name != "ptx-sim" && !info.name.starts_with("opencl")) {
         let case = Case { device: Device::open(&info.name)?, bundle: &bundle, picture, width };
         case.compare("f32", [SIGMA_SPACE.into(), SIGMA_COLOUR.into()], |i| {
             smooth(i, picture, width, RADIUS, SIGMA_SPACE, SIGMA_COLOUR)

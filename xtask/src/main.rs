@@ -7,6 +7,7 @@ mod closures;
 mod crates;
 mod csmith;
 mod gpu_pack;
+mod opencl;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -31,6 +32,8 @@ enum Chore {
     Csmith(csmith::Sweep),
     /// Makes a folder that runs all cases and the benchmark on a machine with only the NVIDIA driver
     GpuPack,
+    /// Runs all cases, crates and examples on each OpenCL runtime, and on Oclgrind
+    Opencl(opencl::Sweep),
 }
 
 fn main() {
@@ -46,6 +49,7 @@ fn main() {
         Chore::Crates => crates::run(),
         Chore::Csmith(sweep) => csmith::run(sweep),
         Chore::GpuPack => gpu_pack::run(),
+        Chore::Opencl(sweep) => opencl::run(sweep),
     }
 }
 

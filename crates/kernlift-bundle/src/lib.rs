@@ -5,6 +5,7 @@ pub mod closures;
 mod container;
 mod entry;
 mod fault;
+pub mod opencl;
 mod ptx;
 mod ptx_header;
 mod render;
@@ -42,7 +43,7 @@ pub struct Code {
     pub target: Target,
     /// In the order of [`Manifest::entries`].
     pub needs: Vec<LaunchNeeds>,
-    /// PTX text for NVIDIA, a code object for AMD, an ELF shared object for the CPU.
+    /// PTX text for NVIDIA, a code object for AMD, source text for OpenCL, an ELF shared object for the CPU.
     pub bytes: Vec<u8>,
 }
 

@@ -13,6 +13,9 @@ pub enum Target {
         wave: Wave,
     },
     Cpu(CpuLevel),
+    /// OpenCL C 1.2, which the device's runtime compiles.
+    #[serde(rename = "opencl")]
+    OpenCl,
 }
 
 /// How many work-items an AMD GPU runs in step. Where it has both, the second is its default.
@@ -74,6 +77,7 @@ impl std::fmt::Display for Target {
             Self::Nvidia(capability) => write!(f, "sm_{capability}"),
             Self::Amd { gfx, wave } if *wave == Wave::default_of(*gfx) => write!(f, "gfx{gfx:x}"),
             Self::Amd { gfx, .. } => write!(f, "gfx{gfx:x}-wave64"),
+            Self::OpenCl => f.write_str("opencl"),
             Self::Cpu(CpuLevel::Sse) => f.write_str("cpu-sse"),
             Self::Cpu(CpuLevel::Avx2) => f.write_str("cpu-avx2"),
             Self::Cpu(CpuLevel::Avx512) => f.write_str("cpu-avx512"),

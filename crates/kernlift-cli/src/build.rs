@@ -11,7 +11,8 @@ use crate::failure::{Failure, Result};
 use crate::output;
 
 enum Form {
-    Ptx(Target),
+    /// PTX or OpenCL C.
+    Text(Target),
     /// For the CPU, or a code object for AMD's GPUs.
     SharedObject(Target),
     Ir(Target),
@@ -27,7 +28,7 @@ pub fn build(command: &Build) -> Result<()> {
     }
     let program = command.code.lift()?;
     let bytes = match form {
-        Form::Ptx(target) => {
+        Form::Text(target) => {
             let bundle = program.bundle(&[target])?;
             bundle.standalone_ptx(&bundle.code[0])
         }
@@ -58,8 +59,9 @@ fn form(path: &Path, requests: &[TargetRequest]) -> Result<Form> {
     let is_stream = extension.is_empty() && output::is_stream(path);
     Ok(match (extension.as_str(), &targets[..]) {
         ("klb", _) => bundle(),
-        ("ptx", []) => Form::Ptx(oldest_gpu),
-        ("ptx", &[target @ Target::Nvidia(_)]) => Form::Ptx(target),
+        ("ptx", []) => Form::Text(oldest_gpu),
+        ("ptx", &[target @ Target::Nvidia(_)]) => Form::Text(target),
+        ("cl", [] | [Target::OpenCl]) => Form::Text(Target::OpenCl),
         ("so", []) => Form::SharedObject(cpu),
         ("so", &[target @ Target::Cpu(_)]) => Form::SharedObject(target),
         ("hsaco", &[target @ Target::Amd { .. }]) => Form::SharedObject(target),
@@ -69,13 +71,15 @@ fn form(path: &Path, requests: &[TargetRequest]) -> Result<Form> {
         ("ptx" | "so", [Target::Amd { .. }]) => return usage("for a gfxN target, write a .hsaco or .klb file"),
         ("ll", []) => Form::Ir(oldest_gpu),
         ("ll", &[target]) => Form::Ir(target),
-        ("ptx" | "hsaco" | "so" | "ll", [_, _, ..]) => return usage("only a .klb file holds several targets"),
+        ("ptx" | "hsaco" | "cl" | "so" | "ll", [_, _, ..]) => return usage("only a .klb file holds several targets"),
+        ("ptx" | "so", [Target::OpenCl]) => return usage("for opencl, write a .cl or .klb file"),
+        ("cl", _) => return usage("a .cl file holds code for the target opencl"),
         ("ptx", _) => return usage("a .ptx file holds code for an sm_N target; for cpu, write a .so or .klb file"),
         ("so", _) => return usage("a .so file holds code for cpu; for an sm_N target, write a .ptx or .klb file"),
-        (_, &[target @ Target::Nvidia(_)]) if is_stream => Form::Ptx(target),
+        (_, &[target @ (Target::Nvidia(_) | Target::OpenCl)]) if is_stream => Form::Text(target),
         (_, &[target]) if is_stream => Form::SharedObject(target),
         _ if is_stream => bundle(),
-        _ => return usage("the output's name must end in .ptx, .hsaco, .so, .ll or .klb"),
+        _ => return usage("the output's name must end in .ptx, .hsaco, .cl, .so, .ll or .klb"),
     })
 }
 

@@ -36,7 +36,7 @@ pub struct Build {
     /// sm_75 or later, gfx90a, gfx942, gfx1030, gfx1100, gfx1200, or cpu [default: by FILE's extension]
     #[arg(long = "target", value_name = "T", value_delimiter = ',')]
     pub targets: Vec<TargetRequest>,
-    /// Its extension picks the form: .ptx, .hsaco, .so, .ll, or .klb for several targets
+    /// Its extension picks the form: .ptx, .hsaco, .cl, .so, .ll, or .klb for several targets
     #[arg(short, long, value_name = "FILE")]
     pub output: PathBuf,
 }

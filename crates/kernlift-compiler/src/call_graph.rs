@@ -63,6 +63,11 @@ impl CallGraph {
         Bfs::new(&self.graph, self.nodes[&root]).iter(&self.graph).map(|node| self.graph[node]).collect()
     }
 
+    /// Each holds the functions that lead back to one another.
+    pub fn recursive_groups(&self) -> Vec<Vec<Function>> {
+        cycles(&self.graph).map(|cycle| cycle.into_iter().map(|node| self.graph[node]).collect()).collect()
+    }
+
     pub fn is_recursive(&self, function: Function) -> bool {
         self.recursive.contains(&function)
     }

@@ -21,6 +21,11 @@ impl Block {
         Function(Global(Value(llvm!(LLVMGetBasicBlockParent(self.0)))))
     }
 
+    pub fn move_to(self, function: Function) {
+        llvm!(LLVMRemoveBasicBlockFromParent(self.0));
+        llvm!(LLVMAppendExistingBasicBlock(function.raw(), self.0));
+    }
+
     pub fn insts(self) -> Vec<Inst> {
         text::list(llvm!(LLVMGetFirstInstruction(self.0)), |inst| llvm!(LLVMGetNextInstruction(inst)))
             .map(|inst| Inst(Value(inst)))

@@ -65,6 +65,13 @@ impl Builder {
         copy
     }
 
+    /// Moves `inst` here, from wherever it is.
+    pub fn adopt(&self, inst: Inst) {
+        let name = crate::text::c_string(&inst.name());
+        llvm!(LLVMInstructionRemoveFromParent(inst.raw()));
+        llvm!(LLVMInsertIntoBuilderWithName(self.raw, inst.raw(), name.as_ptr()));
+    }
+
     pub fn binary(&self, opcode: Opcode, left: Value, right: Value) -> Value {
         assert_eq!(left.ty(), right.ty());
         Value(llvm!(LLVMBuildBinOp(self.raw, opcode, left.0, right.0, UNNAMED)))
@@ -169,6 +176,12 @@ impl Builder {
         self.index(self.context.int(8), pointer, &[self.context.int(64).const_int(bytes)])
     }
 
+    /// As [`Self::offset`], with the promise of staying in the same object.
+    pub fn offset_within(&self, pointer: Value, bytes: u64) -> Value {
+        let (byte, mut bytes) = (self.context.int(8), self.context.int(64).const_int(bytes as i64));
+        Value(llvm!(LLVMBuildInBoundsGEP2(self.raw, byte.0, pointer.0, &mut bytes.0, 1, UNNAMED)))
+    }
+
     pub fn extract_value(&self, aggregate: Value, index: u32) -> Value {
         Value(llvm!(LLVMBuildExtractValue(self.raw, aggregate.0, index, UNNAMED)))
     }
@@ -253,6 +266,15 @@ impl Builder {
         Inst(Value(llvm!(LLVMBuildCondBr(self.raw, condition.0, then.0, otherwise.0))))
     }
 
+    /// Goes to the block whose index is `number`, or else to `otherwise`.
+    pub fn switch(&self, number: Value, blocks: &[Block], otherwise: Block) -> Inst {
+        let switch = llvm!(LLVMBuildSwitch(self.raw, number.0, otherwise.0, blocks.len() as u32));
+        for (index, block) in (0..).zip(blocks) {
+            llvm!(LLVMAddCase(switch, number.ty().const_int(index).0, block.0));
+        }
+        Inst(Value(switch))
+    }
+
     pub fn ret(&self, value: Option<Value>) -> Inst {
         Inst(Value(match value {
             Some(value) => llvm!(LLVMBuildRet(self.raw, value.0)),
@@ -272,8 +294,7 @@ impl Inst {
         llvm!(LLVMMoveBasicBlockAfter(new.0, old.0));
         let builder = Builder::at_end(new);
         for inst in std::iter::successors(Some(self), |inst| inst.next()).collect::<Vec<_>>() {
-            llvm!(LLVMInstructionRemoveFromParent(inst.raw()));
-            llvm!(LLVMInsertIntoBuilder(builder.raw, inst.raw()));
+            builder.adopt(inst);
         }
         for phi in new.successors().into_iter().flat_map(Block::phis) {
             let renamed = |(value, from)| (value, if from == old { new } else { from });

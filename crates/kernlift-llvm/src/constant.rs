@@ -144,6 +144,11 @@ impl Value {
         Type(llvm!(LLVMGetGEPSourceElementType(self.0)))
     }
 
+    /// Whether this is a `getelementptr` that promises to stay in its object.
+    pub fn is_in_bounds(self) -> bool {
+        self.operation() == Some(Opcode::LLVMGetElementPtr) && llvm!(LLVMIsInBounds(self.0)) != 0
+    }
+
     /// What a `getelementptr` adds to its pointer: constant bytes, and other indices with the bytes of each step.
     pub fn offset_terms(self, layout: Layout) -> (i64, Vec<(Value, i64)>) {
         let (mut constant, mut terms) = (0i64, Vec::new());

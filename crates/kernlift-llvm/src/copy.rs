@@ -28,6 +28,9 @@ impl Module {
                 insts.push((inst, new));
             }
         }
+        for value in original.params().into_iter().chain(insts.iter().map(|(inst, _)| inst.value())) {
+            copied[&value].set_name(&value.name());
+        }
         let copy_of = |value| copied.get(&value).copied().unwrap_or(value);
         for (inst, new) in insts {
             if inst.is(Opcode::LLVMPHI) {

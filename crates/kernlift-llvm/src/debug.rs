@@ -219,6 +219,20 @@ impl Inst {
         llvm!(LLVMInstructionSetDebugLoc(self.raw(), location.map_or(std::ptr::null_mut(), DebugLoc::raw)));
     }
 
+    /// The source variables that are declared just before this instruction: the address and the name of each.
+    pub fn declared_variables(self) -> Vec<(Value, String)> {
+        const NAME: usize = 1;
+        let is_declaration = |&record: &LLVMDbgRecordRef| {
+            matches!(llvm!(LLVMDbgRecordGetKind(record)), llvm_sys::LLVMDbgRecordKind::LLVMDbgRecordDeclare)
+        };
+        let read = |record| {
+            let variable = self.ty().context().metadata(llvm!(LLVMDbgVariableRecordGetVariable(record)))?;
+            Value::present(llvm!(LLVMDbgVariableRecordGetValue(record, 0))).zip(variable.operand(NAME)?.as_string())
+        };
+        let records = text::list(llvm!(LLVMGetFirstDbgRecord(self.raw())), |it| llvm!(LLVMGetNextDbgRecord(it)));
+        records.filter(is_declaration).filter_map(read).collect()
+    }
+
     pub fn metadata(self, kind: &str) -> Option<Metadata> {
         Value::present(llvm!(LLVMGetMetadata(self.raw(), self.ty().context().metadata_kind(kind)))).map(Metadata::of)
     }

@@ -90,10 +90,7 @@ impl Function {
 
     /// Moves the body and its debug info to `other`, whose first parameters stand for this function's.
     pub fn move_body_to(self, other: Function) {
-        for block in self.blocks() {
-            llvm!(LLVMRemoveBasicBlockFromParent(block.0));
-            llvm!(LLVMAppendExistingBasicBlock(other.raw(), block.0));
-        }
+        self.blocks().into_iter().for_each(|block| block.move_to(other));
         for (old, new) in self.params().into_iter().zip(other.params()) {
             new.set_name(&old.name());
             old.replace_uses_with(new);

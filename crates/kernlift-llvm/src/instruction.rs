@@ -137,8 +137,9 @@ impl Inst {
 
     /// The C API cannot edit a phi's blocks, so this erases the phi and returns a new one.
     pub fn replace_incoming(self, incoming: &[(Value, Block)]) -> Inst {
-        let phi = Builder::before(self).phi(self.ty(), incoming);
+        let (phi, name) = (Builder::before(self).phi(self.ty(), incoming), self.name());
         self.replace_with(phi.value());
+        phi.set_name(&name);
         phi
     }
 
@@ -146,6 +147,16 @@ impl Inst {
     pub fn condition(self) -> Option<Value> {
         let is_conditional = self.is(LLVMBr) && llvm!(LLVMIsConditional(self.raw())) != 0;
         is_conditional.then(|| Value(llvm!(LLVMGetCondition(self.raw()))))
+    }
+
+    /// The value that makes a switch take its successor `at`. `None` for the first, which is the default.
+    pub fn case_value(self, at: usize) -> Option<Value> {
+        assert!(at < llvm!(LLVMGetNumSuccessors(self.of(&[LLVMSwitch]))) as usize);
+        (at > 0).then(|| Value(llvm!(LLVMGetSwitchCaseValue(self.raw(), at as u32))))
+    }
+
+    pub fn atomic_op(self) -> crate::AtomicOp {
+        llvm!(LLVMGetAtomicRMWBinOp(self.of(&[LLVMAtomicRMW])))
     }
 
     pub fn int_predicate(self) -> IntPredicate {

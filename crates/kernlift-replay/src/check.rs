@@ -1,11 +1,12 @@
-//! Runs a recording on every device present.
+//! Runs a recording on every device present that it has code for.
 
 use std::io;
+use std::mem::discriminant;
 use std::path::Path;
 use std::sync::mpsc;
 
 use anyhow::{Context, Result, bail, ensure};
-use kernlift::{Device, Error, Grid, Kernel, Stream, Target};
+use kernlift::{Device, Error, Grid, Kernel, Stream};
 
 use crate::{Build, Fault, Launch, Recording, Shape};
 
@@ -21,7 +22,8 @@ impl Recording {
         let mut agreed = vec![None; self.launches.len()];
         let mut failures = Vec::new();
         for info in Device::list() {
-            for build in self.builds.iter().filter(|build| !build.cpu_only || matches!(info.target, Target::Cpu(_))) {
+            let is_of_its_kind = |target| discriminant(&target) == discriminant(&info.target);
+            for build in self.builds.iter().filter(|it| it.bundle.code.iter().any(|code| is_of_its_kind(code.target))) {
                 let name = format!("{} on {}", build.name, info.name);
                 // SAFETY: the caller's promise is the same.
                 if let Err(error) = unsafe { self.check_build(&name, build, &info.name, &mut agreed) } {

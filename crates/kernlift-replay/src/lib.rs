@@ -41,7 +41,6 @@ pub struct Recording {
 #[derive(Serialize, Deserialize)]
 pub struct Build {
     pub name: String,
-    pub cpu_only: bool,
     #[serde(skip)]
     pub bundle: Bundle,
 }

@@ -31,7 +31,7 @@ fn run(gpus: &str, benchmark: &str, alter: impl FnOnce(&mut Recording)) -> (Opti
         Launch { name, shape: Shape::Items(2), input, output, printed: Default::default(), fault }
     };
     let launches = vec![launch("bad", &[3, 0], &[6], Some(fault)), launch("good", &[3, 4], &[6, 8], None)];
-    let builds = vec![Build { name: "source".into(), cpu_only: false, bundle }];
+    let builds = vec![Build { name: "source".into(), bundle }];
     let mut recording = Recording { words: 1, ulps: 0, builds, launches };
     alter(&mut recording);
     recording.save(&path(pack::CASES).join("twice.c")).unwrap();
@@ -41,6 +41,7 @@ fn run(gpus: &str, benchmark: &str, alter: impl FnOnce(&mut Recording)) -> (Opti
     symlink(benchmark, path(pack::BENCHMARK[0])).unwrap();
     let mut command = Command::new(path("run"));
     command.env_clear().env("PATH", "").env("LD_LIBRARY_PATH", cuda_stand_in()).env("KERNLIFT_STAND_IN_GPUS", gpus);
+    command.envs([kernlift_test_tools::NO_OPENCL]);
     let output = command.output().unwrap();
     (output.status.code(), String::from_utf8([output.stderr, output.stdout].concat()).unwrap())
 }

@@ -1,6 +1,7 @@
 //! Finds or installs the outside tools that kernlift's tests use. A tool that cannot be had fails the test.
 
 mod amd;
+pub mod opencl;
 
 use std::env;
 use std::fs::{self, File};
@@ -10,6 +11,9 @@ use std::process::Command;
 use std::sync::OnceLock;
 
 pub use amd::{hip_stand_in, hipcc, readelf, rocm};
+
+/// With this variable, a process finds no OpenCL runtime.
+pub const NO_OPENCL: (&str, &str) = ("OCL_ICD_VENDORS", "/dev/null");
 
 const CUDA_PACKAGES: [&str; 5] = [
     "nvidia-cuda-nvcc==13.0.88",

@@ -8,7 +8,7 @@ use std::{env, fmt};
 use kernlift_bundle::Target;
 
 use crate::closures::Launcher;
-use crate::drivers::{Driver, cpu, cuda, hip, ptx_sim};
+use crate::drivers::{Driver, cpu, cuda, hip, opencl, ptx_sim};
 use crate::queue::Queue;
 use crate::{Error, Result};
 
@@ -39,7 +39,7 @@ pub struct DeviceInfo {
 }
 
 impl Device {
-    /// Opens `cpu`, `ptx-sim`, `cuda[:N]` or `hip[:N]`.
+    /// Opens `cpu`, `ptx-sim`, `cuda[:N]`, `hip[:N]` or `opencl[:N]`.
     ///
     /// Each opening of `ptx-sim` is a new device with its own memory. Each opening of a GPU has its own stream,
     /// and shares buffers with the others.
@@ -48,6 +48,7 @@ impl Device {
             cpu::NAME => Arc::new(cpu::Cpu::new()),
             ptx_sim::NAME => Arc::new(ptx_sim::Simulator::new()),
             _ if let Some(ordinal) = hip::ordinal(name) => Arc::new(hip::Hip::open(ordinal)?),
+            _ if let Some(ordinal) = opencl::ordinal(name) => Arc::new(opencl::OpenCl::open(ordinal)?),
             _ => Arc::new(cuda::Gpu::open(cuda::ordinal(name).ok_or_else(|| Error::UnknownDevice(name.into()))?)?),
         };
         Ok(Self::over(driver))
@@ -80,9 +81,9 @@ impl Device {
         env::var_os("KERNLIFT_DEVICE").filter(|name| !name.is_empty()).map(|name| name.to_string_lossy().trim().into())
     }
 
-    /// This machine's devices, GPUs first. Opening a GPU that is missing here tells why.
+    /// This machine's devices, GPUs first and OpenCL's last. Opening a GPU that is missing here tells why.
     pub fn list() -> Vec<DeviceInfo> {
-        gpus().chain([cpu::info(), ptx_sim::info()]).collect()
+        gpus().chain([cpu::info(), ptx_sim::info()]).chain(opencl::list()).collect()
     }
 
     /// The device's name, description and target.

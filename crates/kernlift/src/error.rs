@@ -10,7 +10,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[non_exhaustive]
 pub enum Error {
     /// The name is not that of any device.
-    #[error("`{0}` is not a device; the devices are cpu, ptx-sim, cuda[:N] and hip[:N]")]
+    #[error("`{0}` is not a device; the devices are cpu, ptx-sim, cuda[:N], hip[:N] and opencl[:N]")]
     UnknownDevice(String),
     /// This machine lacks the device, or its driver is missing or too old.
     #[error("{0}")]

@@ -55,6 +55,7 @@ impl Device {
         let has_cpu = bundle.code.iter().any(|code| matches!(code.target, Target::Cpu(_)));
         let (wanted, other) = match info.target {
             Target::Cpu(_) => ("cpu".into(), if has_ptx { ", or use the device ptx-sim or cuda" } else { "" }),
+            Target::OpenCl => ("opencl".into(), ""),
             target => (target.to_string(), if has_ptx || !has_cpu { "" } else { ", or use the device cpu" }),
         };
         Error::Load(format!("{} cannot run code built for {targets}; build with `--target {wanted}`{other}", info.name))

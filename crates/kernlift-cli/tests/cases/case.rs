@@ -9,6 +9,8 @@ use kernlift_replay::Shape;
 /// Of a map, and the words of every input.
 const ITEMS: usize = 256;
 
+const OPENCL_CASES: &str = include_str!("opencl.txt");
+
 #[derive(Clone)]
 pub struct Case {
     pub path: PathBuf,
@@ -25,6 +27,8 @@ pub struct Case {
     /// Faults are tried with the first.
     pub shapes: Vec<Shape>,
     pub faults: Vec<ExpectedFault>,
+    /// Whether it is among those that always run on OpenCL.
+    pub is_for_opencl: bool,
 }
 
 #[derive(Clone)]
@@ -65,6 +69,7 @@ impl Case {
             packages: values("needs: ").map(str::to_owned).collect(),
             shapes: if grids.is_empty() { vec![Shape::Items(ITEMS)] } else { grids },
             faults,
+            is_for_opencl: OPENCL_CASES.split_whitespace().any(|name| path.ends_with(name)),
         }
     }
 

@@ -4,6 +4,7 @@
 mod amd;
 mod case;
 mod native;
+mod opencl;
 
 use std::collections::BTreeSet;
 use std::os::unix::process::CommandExt;
@@ -26,7 +27,10 @@ const FOLDERS: [(&str, bool); 5] =
     [("cases", false), ("large", true), ("crates/quick", false), ("crates/main", true), ("crates/more", true)];
 
 fn main() {
-    have_a_cuda_device();
+    if !opencl::is_sweep() {
+        have_a_cuda_device();
+    }
+    opencl::have_a_device();
     let trial = |(case, is_ignored): (Case, bool)| {
         Trial::test(case.name(), move || test(&case).map_err(|error| format!("{error:#}").into()))
             .with_ignored_flag(is_ignored)
@@ -63,7 +67,8 @@ fn test(case: &Case) -> anyhow::Result<()> {
     case.packages.iter().for_each(|package| kernlift_test_tools::debian_install(&[package]));
     let saved_in = env::var_os(RECORD_VARIABLE);
     let mut targets: BTreeSet<_> = Device::list().into_iter().map(|info| info.target).collect();
-    if saved_in.is_some() {
+    opencl::choose_targets(case, &mut targets);
+    if saved_in.is_some() && !opencl::is_sweep() {
         targets.extend(CpuLevel::ALL.map(Target::Cpu).into_iter().chain([Target::Nvidia(75)]));
     }
     // These come first, since native code links the dependencies that they build.
@@ -115,13 +120,13 @@ fn builds(case: &Case, targets: &BTreeSet<Target>, folder: &Path) -> Vec<Build> 
             targets.iter().copied().filter(|target| !cpu_only || matches!(target, Target::Cpu(_))).collect();
         let bundle = program.bundle(&targets).unwrap_or_else(|error| panic!("{name}:\n{error}"));
         assemble(name, &bundle, folder);
-        Build { name: name.to_owned(), cpu_only, bundle }
+        Build { name: name.to_owned(), bundle }
     };
     let mut program = lift("source", &case.path);
     let mut all = vec![build("source", &program, false)];
     let widths: &[u32] = if case.is_map() { &[1] } else { &[1, 4, 64] };
     let is_scalar = all[0].bundle.code.iter().flat_map(|code| &code.needs).all(|needs| needs.lanes == 1);
-    for &width in widths.iter().filter(|&&width| width > 1 || !is_scalar) {
+    for &width in widths.iter().filter(|&&width| !opencl::is_sweep() && (width > 1 || !is_scalar)) {
         program.set_vector_width(Some(width));
         all.push(build(&format!("width {width}"), &program, true));
     }

@@ -9,7 +9,7 @@ use crate::package::{Outcome, Package, cargo_kernlift, checkout};
 
 const EXAMPLES: [&str; 4] = ["bilateral", "chosen_function", "matrix_product", "path_tracer"];
 
-fn copied(name: &str) -> Package {
+pub fn copied(name: &str) -> Package {
     let filter = checkout().join("examples/bilateral/filter");
     let package = Package::new(name, &format!("png = '0.18'\nbilateral-filter.path = {filter:?}"));
     let files =

@@ -4,6 +4,7 @@
 
 mod building;
 mod examples;
+mod opencl;
 mod package;
 mod refusals;
 mod variants;

@@ -10,7 +10,7 @@ fn the_output_must_suit_the_targets() {
     folder.write("k.ll", "");
     for (flags, message) in [
         ("", "--output"),
-        ("-o k.exe", "must end in .ptx, .hsaco, .so, .ll or .klb"),
+        ("-o k.exe", "must end in .ptx, .hsaco, .cl, .so, .ll or .klb"),
         ("-o k", "must end in"),
         ("-o ./k.ll", "is an input"),
         ("-o k.ptx --target cpu", "for cpu, write a .so or .klb file"),

@@ -10,6 +10,7 @@ mod fixture;
 mod gpu_code;
 mod heap;
 mod hip;
+mod opencl;
 mod opencl_c;
 mod outputs;
 mod passes;
@@ -60,6 +61,7 @@ impl Folder {
         let mut command = Command::new(env!("CARGO_BIN_EXE_kernlift"));
         command.args(line.split_whitespace()).current_dir(&self.0).env_remove("KERNLIFT_DEVICE");
         command.env("LD_LIBRARY_PATH", cuda_stand_in()).env("KERNLIFT_STAND_IN_GPUS", "");
+        command.envs([kernlift_test_tools::NO_OPENCL]);
         command
     }
 

@@ -60,7 +60,7 @@ fn the_same_input_gives_the_same_bytes() {
         folder.write(name, std::fs::read(format!("{cases}/{name}")).unwrap());
     }
     for input in ["trait_objects.rs --map kernel", "block_known_spaces.c --kernel kernel"] {
-        for (form, flags) in [("ptx", ""), ("so", ""), ("ll", ""), ("ll", "--target cpu"), ("klb", "")] {
+        for (form, flags) in [("ptx", ""), ("cl", ""), ("so", ""), ("ll", ""), ("ll", "--target cpu"), ("klb", "")] {
             let [first, second] = ["first", "second"].map(|name| {
                 folder.kernlift(&format!("build {input} {flags} -o {name}.{form}")).succeeds();
                 folder.read(&format!("{name}.{form}"))

@@ -25,7 +25,9 @@ mod relative_tables;
 pub mod relocation;
 mod routines;
 mod runtime;
+mod shared_variables;
 mod soft_floats;
+pub mod source_names;
 mod sse;
 mod stack_checks;
 mod start_up;
@@ -41,6 +43,7 @@ pub use constants::leaves;
 pub use evaluate_constructors::evaluate_constructors;
 pub use faults::{FAULT_PREFIX, STUB_CALLED, is_deferred};
 pub use host::detach as detach_from_host;
+pub use library_call::by_lanes;
 pub use math::exact::{bind as bind_exact_math, is_known as is_exact_math};
 pub use math::name_in_c as math_name;
 pub use runtime::{CONSTRUCTORS, link as link_text};
@@ -64,6 +67,8 @@ pub fn is_cut(symbol: &str) -> bool {
 
 /// May run again after more was linked. `sites` then keeps its numbering, and grows.
 pub fn run(module: &Module, options: &Options, sites: &mut Vec<FaultSite>) -> Result<()> {
+    shared_variables::make_writable(module);
+    source_names::run(module);
     instrumentation::run(module);
     cpu_features::answer_tests(module);
     assembly::run(module);

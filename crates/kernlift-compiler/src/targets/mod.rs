@@ -9,6 +9,7 @@ mod gpu;
 mod indices;
 mod link;
 mod nvptx;
+mod opencl;
 mod shared_addresses;
 mod shared_memory;
 mod spaces;
@@ -55,7 +56,8 @@ struct Launch<'a> {
 }
 
 pub fn all() -> impl Iterator<Item = Target> {
-    nvptx::capabilities().map(Target::Nvidia).chain(amdgpu::targets()).chain(CpuLevel::ALL.map(Target::Cpu))
+    let gpus = nvptx::capabilities().map(Target::Nvidia).chain(amdgpu::targets());
+    gpus.chain([Target::OpenCl]).chain(CpuLevel::ALL.map(Target::Cpu))
 }
 
 pub fn code(program: &Program, target: Target) -> Result<Code> {
@@ -88,6 +90,7 @@ fn platform(target: Target) -> Result<Box<dyn Platform>> {
         Target::Nvidia(capability) => Box::new(nvptx::Nvptx::new(capability)?),
         Target::Amd { gfx, wave } => Box::new(amdgpu::Amdgpu::new(gfx, wave)?),
         Target::Cpu(level) => Box::new(cpu::Cpu { level }),
+        Target::OpenCl => Box::new(opencl::OpenCl),
     })
 }
 

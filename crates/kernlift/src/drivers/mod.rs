@@ -3,6 +3,7 @@
 pub mod cpu;
 pub mod cuda;
 pub mod hip;
+pub mod opencl;
 mod ptx;
 pub mod ptx_sim;
 

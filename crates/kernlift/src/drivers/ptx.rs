@@ -74,7 +74,7 @@ impl FaultRecord {
     }
 }
 
-fn bytes_of(state: &mut State) -> &mut [u8] {
+pub fn bytes_of(state: &mut State) -> &mut [u8] {
     // SAFETY: a `State` is integers without padding, so all its bytes are initialised and any are valid.
     unsafe { slice::from_raw_parts_mut((&raw mut *state).cast(), size_of::<State>()) }
 }

@@ -142,6 +142,9 @@ fn an_entry_is_found_by_path_symbol_or_last_name() {
 #[test]
 fn a_wrong_device_name_lists_the_right_ones() {
     for name in ["", "gpu", "cuda:", "cuda:-1", "cpu:0"] {
-        assert_fails(Device::open(name), "is not a device; the devices are cpu, ptx-sim, cuda[:N] and hip[:N]");
+        assert_fails(
+            Device::open(name),
+            "is not a device; the devices are cpu, ptx-sim, cuda[:N], hip[:N] and opencl[:N]",
+        );
     }
 }

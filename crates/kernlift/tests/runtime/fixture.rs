@@ -27,6 +27,7 @@ pub fn code(target: Target, identity: u32) -> Code {
             1,
         ),
         Target::Amd { .. } => unreachable!("no test device executes AMD's code"),
+        Target::OpenCl => unreachable!("only kernlift's compiler describes OpenCL code"),
         Target::Cpu(_) => ("-shared -fPIC -nostdlib".into(), CPU_LANES),
     };
     let flags = format!("{flags} -O1 -DLANES={lanes} -DIDENTITY={identity} kernels.c -o code");

@@ -58,6 +58,7 @@ fn in_child(variables: &[(&str, &str)], test: impl FnOnce()) {
     }
     let mut child = Command::new(env::current_exe().unwrap());
     child.args(["--exact", thread::current().name().unwrap(), "--nocapture"]).env_remove("KERNLIFT_DEVICE");
+    child.envs([kernlift_test_tools::NO_OPENCL]);
     child.env("KERNLIFT_TEST_CHILD", "1").env("LD_LIBRARY_PATH", kernlift_test_tools::cuda_stand_in());
     assert!(kernlift_test_tools::run(child.envs(variables.iter().copied())).contains(" 1 passed"));
 }

@@ -8,7 +8,7 @@ pub struct Spaces(u8);
 
 impl Spaces {
     const EACH: [u32; 3] = [GLOBAL, SHARED, LOCAL];
-    const ANY: Self = Self(1 << GLOBAL | 1 << SHARED | 1 << LOCAL);
+    pub const ANY: Self = Self(1 << GLOBAL | 1 << SHARED | 1 << LOCAL);
 
     pub fn contains(self, space: u32) -> bool {
         self.0 & 1 << space != 0
