@@ -1,4 +1,4 @@
-//! What LLVM's `scalarizer` leaves of vectors: reductions, and bit casts that do not go lane by lane.
+//! What LLVM's `scalarizer` leaves of vectors: reductions, searches, and bit casts that do not go lane by lane.
 
 use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Builder, Inst, Layout, Type, TypeKind, Value};
@@ -11,6 +11,12 @@ pub fn lower(layout: Layout, builder: &Builder, inst: Inst) -> Option<Value> {
         return has_lanes.then(|| from_bits(layout, builder, to_bits(layout, builder, inst.operand(0)), inst.ty()));
     }
     let name = inst.called_function()?.intrinsic_name()?;
+    if name == "llvm.experimental.cttz.elts" {
+        let (lanes, number) = (lanes(builder, inst.operand(0)), |at: usize| inst.ty().const_int(at as i64));
+        let first_set =
+            |later, (at, &lane): (usize, &Value)| builder.select(builder.is_nonzero(lane), number(at), later);
+        return Some(lanes.iter().enumerate().rfold(number(lanes.len()), first_set));
+    }
     let name = name.strip_prefix("llvm.vector.reduce.")?;
     let combine = |left, right| match name {
         "add" => builder.add(left, right),
