@@ -202,9 +202,9 @@ fn variables_may_be_aligned_to_more_than_buffers_are() {
 
 #[test]
 fn integers_of_200_bits_give_what_they_give_on_cpu() {
-    let folder = with_source(include_str!("wide_integers.c"));
+    let folder = with_source(include_str!("../../../../tests/cases/widest_integers.c"));
     folder.numpy("np.save('x.npy', np.random.default_rng(1).integers(0, 2**64, 256, np.uint64))");
-    let line = "k.c --map kernel -n 256 -- in=x.npy out=y.npy:uint64:2048";
+    let line = "k.c --map kernel -n 256 -- in=x.npy out=y.npy:uint64:2304";
     folder.kernlift(&format!("run --device cpu {line}")).succeeds();
     let expected = folder.read("y.npy");
     on_pocl(&folder, line).succeeds();

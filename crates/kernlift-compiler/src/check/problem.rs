@@ -143,7 +143,7 @@ impl Problem {
                 "it uses the rounding mode or the floating-point flags",
                 "a device always rounds to nearest; test results with `isnan` and `isinf`",
             ),
-            Prints => ("it prints", "write the values to a buffer and print them on the host"),
+            Prints => ("it prints in a way that devices lack", "use `println!`, `printf` or `std::cout`"),
             InputOutput | Closes => {
                 ("it reads or writes a file", "do the input and output on the host, and pass buffers")
             }

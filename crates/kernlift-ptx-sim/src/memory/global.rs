@@ -7,6 +7,8 @@ const CAPACITY: usize = 8 << 30;
 /// Each allocation lies in the middle of a slot of its own, out of reach of any 32-bit index into another.
 const SLOT_BITS: u32 = 36;
 const ALIGN: u64 = 256;
+/// From this size an allocation starts as zeros, which cost nothing until they are used. Most of a heap never is.
+const LEAST_UNTOUCHED: usize = 128 << 20;
 
 #[derive(Default)]
 pub(crate) struct GlobalMemory {
@@ -30,7 +32,11 @@ impl GlobalMemory {
         if size > CAPACITY - self.used || bytes.try_reserve_exact(size).is_err() {
             return Err(full());
         }
-        bytes.resize(size, fill);
+        if size < LEAST_UNTOUCHED {
+            bytes.resize(size, fill);
+        } else {
+            bytes = vec![0; size];
+        }
         let address = if space == Space::Const {
             let extent = space.place_after(self.constant_extents.last().copied(), size, align).ok_or_else(full)?;
             self.constant_extents.push(extent);

@@ -1,4 +1,5 @@
 // Integers of more than 128 bits: arithmetic, shifts, comparisons, and conversions to and from floats.
+// words: 9
 #include <stdint.h>
 
 typedef unsigned _BitInt(200) Big;
@@ -12,7 +13,7 @@ void kernel(uint64_t i, const uint64_t *in, uint64_t *out) {
     Big a = (Big)in[i] << 136 | (Big)in[(i + 1) % 256] << 60 | in[(i + 2) % 256];
     Big b = (a * a + i) >> i % 200 | 1;
     SignedBig c = (SignedBig)b * (i % 2 ? -1 : 1);
-    out += 8 * i;
+    out += 9 * i;
     out[0] = fold(a * b - (b << i % 190));
     out[1] = fold(a / b) ^ fold(a % b);
     out[2] = fold((SignedBig)a / c) ^ fold((SignedBig)a % c);
@@ -21,4 +22,6 @@ void kernel(uint64_t i, const uint64_t *in, uint64_t *out) {
     out[5] = bits((double)c);
     out[6] = fold((SignedBig)((double)(int64_t)in[i] * (double)(in[i] >> i % 64) / 1024));
     out[7] = fold((SignedBig)(int)in[i] + (_BitInt(70))a);
+    Big tie = (Big)(in[i] >> 10 | 1) << 140 | i % 2;
+    out[8] = bits((double)tie) ^ bits((float)(c >> 80)) ^ fold((Big)(float)(in[i] >> i % 64)) ^ fold((SignedBig)(i / -64.0));
 }
