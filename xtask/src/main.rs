@@ -24,7 +24,7 @@ enum Chore {
         #[arg(long)]
         only_closures: bool,
     },
-    /// Runs the tests of `cargo kernlift` that CI leaves out: release builds, LTO and all variants
+    /// Runs the tests of `cargo kernlift` that CI leaves out: settings, release builds, LTO and all variants
     Closures,
     /// Runs the cases for the published crates that CI leaves out
     Crates,

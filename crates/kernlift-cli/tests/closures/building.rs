@@ -129,6 +129,7 @@ fn a_librarys_tests_doctests_and_benchmarks_launch() {
 }
 
 #[test]
+#[ignore = "links a program for each setting"]
 fn the_manifest_and_the_flags_choose_targets_math_heap_and_stack() {
     let package = Package::new("settings", "");
     let program = r#"

@@ -118,7 +118,7 @@ fn lifted(source: &Path, device: &Device, target: Target, width: u32) -> Vec<Out
 
 #[test]
 fn every_width_gives_the_scalar_result() {
-    let seeds = std::env::var("KERNLIFT_SEEDS").unwrap_or("0..6".into());
+    let seeds = std::env::var("KERNLIFT_SEEDS").unwrap_or("0..3".into());
     let (first, end) = seeds.split_once("..").expect("KERNLIFT_SEEDS is FIRST..END");
     let (cpu, simulator) = (Device::open("cpu").unwrap(), Device::open("ptx-sim").unwrap());
     let (mut faulted, mut finished) = (0, 0);

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "digest.h"
+#include "../cases/digest.h"
 
 template <class Range> static void mix_all(uint64_t *digest, const Range &range) {
     for (auto element : range) mix(digest, element);

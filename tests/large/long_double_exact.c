@@ -3,7 +3,7 @@
 #include <complex.h>
 #include <math.h>
 
-#include "digest.h"
+#include "../cases/digest.h"
 
 static long double number(uint64_t x, int least, int most) {
     static const long double special[] = {0, INFINITY, NAN, 1, 2.5};

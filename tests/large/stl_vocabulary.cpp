@@ -10,7 +10,7 @@
 #include <valarray>
 #include <variant>
 
-#include "digest.h"
+#include "../cases/digest.h"
 
 struct Shape {
     uint64_t size, colour;

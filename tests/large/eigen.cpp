@@ -2,7 +2,7 @@
 // needs: libeigen3-dev
 #include <eigen3/Eigen/Core>
 
-#include "digest.h"
+#include "../cases/digest.h"
 
 extern "C" void kernel(uint64_t i, const uint64_t *in, uint64_t *out) {
     Eigen::Matrix4f single;
