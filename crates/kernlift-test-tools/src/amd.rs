@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::{debian_install, install_once, run};
+use crate::{conda_install, debian_install, run};
 
 /// Debian's, of HIP 5.2. It brings HIP's headers, ocml and LLVM 15's tools too.
 pub fn hipcc() -> Command {
@@ -23,11 +23,7 @@ pub fn readelf(flags: &[&str], file: &Path) -> String {
 
 /// A prefix with ocml 6.4 and HIP 6.3's `lib/libamdhip64.so.6`, without what that needs to load.
 pub fn rocm() -> PathBuf {
-    install_once("rocm-6", |folder| {
-        let mut create = Command::new("micromamba");
-        create.args(["create", "--yes", "--quiet", "--no-deps", "--channel", "conda-forge", "--prefix"]).arg(folder);
-        run(create.args(["rocm-device-libs=6.4.3", "hip-runtime-amd=6.3.3"]));
-    })
+    conda_install("rocm-6", &["rocm-device-libs=6.4.3", "hip-runtime-amd=6.3.3"])
 }
 
 /// Builds the stand-in for HIP's runtime into `folder`. A child process with that folder as its `LD_LIBRARY_PATH` has

@@ -43,6 +43,20 @@ pub fn pip_install(name: &str, packages: &[&str]) -> PathBuf {
     })
 }
 
+/// Packages of conda-forge, without their dependencies, in a prefix of their own.
+fn conda_install(name: &str, packages: &[&str]) -> PathBuf {
+    install_once(name, |folder| {
+        let mut create = Command::new("micromamba");
+        create.args(["create", "--yes", "--quiet", "--no-deps", "--channel", "conda-forge", "--prefix"]).arg(folder);
+        run(create.args(packages));
+    })
+}
+
+/// The compiler of Nim 2.2.6. It is not on PATH.
+pub fn nim() -> PathBuf {
+    conda_install("nim-2.2.6", &["nim=2.2.6"]).join("bin/nim")
+}
+
 /// clang 22. It is put on the default PATH, where kernlift looks for it.
 pub fn clang() -> PathBuf {
     let _lock = lock("clang");
