@@ -5,15 +5,25 @@ use std::io::Result;
 use std::path::Path;
 use std::process::exit;
 
-use kernlift_replay::{RECORD_VARIABLE, pack};
+use kernlift_replay::{RECORD_VARIABLE, TARGETS_VARIABLE, pack};
 
 use crate::{bench, cargo, must, target_folder};
 
 const MAX_BYTES: u64 = 40_000_000;
 
-pub fn run() {
+#[derive(clap::Args)]
+pub struct Contents {
+    /// What the cases are built for
+    #[arg(long, default_values = ["sm_75", "sm_90", "opencl", "cpu"])]
+    target: Vec<String>,
+    /// Also the large cases and the crates that CI leaves out
+    #[arg(long)]
+    all: bool,
+}
+
+pub fn run(contents: &Contents) {
     let folder = target_folder().join("gpu-pack");
-    let bytes = fill(&folder).and_then(|()| size(&folder)).unwrap_or_else(|error| {
+    let bytes = fill(&folder, contents).and_then(|()| size(&folder)).unwrap_or_else(|error| {
         eprintln!("error: cannot make {}: {error}", folder.display());
         exit(1)
     });
@@ -24,7 +34,7 @@ pub fn run() {
     }
 }
 
-fn fill(folder: &Path) -> Result<()> {
+fn fill(folder: &Path, contents: &Contents) -> Result<()> {
     if folder.exists() {
         fs::remove_dir_all(folder)?;
     }
@@ -32,7 +42,8 @@ fn fill(folder: &Path) -> Result<()> {
     fs::create_dir_all(benchmark.parent().expect("it is in the pack"))?;
 
     let mut cases = cargo(&["test", "--quiet", "--package", "kernlift-cli", "--test", "cases"]);
-    must(cases.env(RECORD_VARIABLE, folder.join(pack::CASES)));
+    cases.args(["--", "--skip", "amd::"]).args(contents.all.then_some("--include-ignored"));
+    must(cases.env(RECORD_VARIABLE, folder.join(pack::CASES)).env(TARGETS_VARIABLE, contents.target.join(" ")));
     bench::build_bundle(&bundle);
     fs::copy(kernlift_test_tools::photograph(), photograph)?;
 

@@ -31,7 +31,7 @@ enum Chore {
     /// Checks that random C programs give their native checksum on `cpu` and `ptx-sim`
     Csmith(csmith::Sweep),
     /// Makes a folder that runs all cases and the benchmark on a machine with only the NVIDIA driver
-    GpuPack,
+    GpuPack(gpu_pack::Contents),
     /// Runs all cases, crates and examples on each OpenCL runtime, and on Oclgrind
     Opencl(opencl::Sweep),
 }
@@ -48,7 +48,7 @@ fn main() {
         Chore::Closures => closures::run(),
         Chore::Crates => crates::run(),
         Chore::Csmith(sweep) => csmith::run(sweep),
-        Chore::GpuPack => gpu_pack::run(),
+        Chore::GpuPack(contents) => gpu_pack::run(&contents),
         Chore::Opencl(sweep) => opencl::run(sweep),
     }
 }

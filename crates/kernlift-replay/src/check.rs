@@ -1,4 +1,4 @@
-//! Runs a recording on every device present that it has code for.
+//! Runs a recording on each device that it has code for.
 
 use std::io;
 use std::mem::discriminant;
@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::mpsc;
 
 use anyhow::{Context, Result, bail, ensure};
-use kernlift::{Device, Error, Grid, Kernel, Stream};
+use kernlift::{Device, DeviceInfo, Error, Grid, Kernel, Stream};
 
 use crate::{Build, Fault, Launch, Recording, Shape};
 
@@ -18,10 +18,10 @@ impl Recording {
     ///
     /// # Safety
     /// The bundles are those of cases, which read only their input and write only their output.
-    pub unsafe fn check(&self) -> Result<()> {
+    pub unsafe fn check_on(&self, devices: &[DeviceInfo]) -> Result<()> {
         let mut agreed = vec![None; self.launches.len()];
         let mut failures = Vec::new();
-        for info in Device::list() {
+        for info in devices {
             let is_of_its_kind = |target| discriminant(&target) == discriminant(&info.target);
             for build in self.builds.iter().filter(|it| it.bundle.code.iter().any(|code| is_of_its_kind(code.target))) {
                 let name = format!("{} on {}", build.name, info.name);
@@ -32,6 +32,7 @@ impl Recording {
             }
         }
         ensure!(failures.is_empty(), failures.join("\n"));
+        ensure!(agreed.iter().any(Option::is_some), "no device here runs this case's code");
         Ok(())
     }
 

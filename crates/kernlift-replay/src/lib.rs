@@ -16,6 +16,8 @@ use serde::{Deserialize, Serialize};
 
 /// Names the folder in which the case runner saves its recordings.
 pub const RECORD_VARIABLE: &str = "KERNLIFT_RECORD_CASES";
+/// Lists targets, between spaces. The case runner then builds for just these, and runs only native code.
+pub const TARGETS_VARIABLE: &str = "KERNLIFT_RECORD_TARGETS";
 
 /// What a pack holds, beside its program.
 pub mod pack {

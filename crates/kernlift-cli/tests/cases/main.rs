@@ -12,9 +12,9 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-use kernlift::{Bundle, CpuLevel, Device, Target};
-use kernlift_compiler::Program;
-use kernlift_replay::{Build, Fault, Launch, RECORD_VARIABLE, Recording};
+use kernlift::{Bundle, Device, Target};
+use kernlift_compiler::{Program, TargetRequest};
+use kernlift_replay::{Build, Fault, Launch, RECORD_VARIABLE, Recording, TARGETS_VARIABLE};
 use libtest_mimic::{Arguments, Trial};
 
 use case::{Case, ExpectedFault};
@@ -65,25 +65,32 @@ fn have_a_cuda_device() {
 fn test(case: &Case) -> anyhow::Result<()> {
     let folder = tempfile::tempdir()?;
     case.packages.iter().for_each(|package| kernlift_test_tools::debian_install(&[package]));
-    let saved_in = env::var_os(RECORD_VARIABLE);
     let mut targets: BTreeSet<_> = Device::list().into_iter().map(|info| info.target).collect();
     opencl::choose_targets(case, &mut targets);
-    if saved_in.is_some() && !opencl::is_sweep() {
-        targets.extend(CpuLevel::ALL.map(Target::Cpu).into_iter().chain([Target::Nvidia(75)]));
-    }
+    let only_recorded = recorded_targets();
+    let targets = only_recorded.as_ref().unwrap_or(&targets);
     // These come first, since native code links the dependencies that they build.
-    let builds = builds(case, &targets, folder.path());
+    let builds = builds(case, targets, folder.path());
     let recording = Recording {
         words: case.words,
         ulps: case.ulps,
         launches: launches(case, &Native::build(case, folder.path())),
         builds,
     };
-    if let Some(saved_in) = saved_in {
+    if let Some(saved_in) = env::var_os(RECORD_VARIABLE) {
         recording.save(&Path::new(&saved_in).join(case.name()))?;
     }
+    if only_recorded.is_some() {
+        return Ok(());
+    }
+    recording.builds.iter().for_each(|build| assemble(&build.name, &build.bundle, folder.path()));
     // SAFETY: the bundles were just built from a case.
-    unsafe { recording.check() }
+    unsafe { recording.check_on(&Device::list()) }
+}
+
+fn recorded_targets() -> Option<BTreeSet<Target>> {
+    let named = |name: &str| name.parse::<TargetRequest>().unwrap().bundled();
+    Some(env::var(TARGETS_VARIABLE).ok()?.split_whitespace().flat_map(named).collect())
 }
 
 /// Those that fault come first, and must leave each device usable.
@@ -119,14 +126,14 @@ fn builds(case: &Case, targets: &BTreeSet<Target>, folder: &Path) -> Vec<Build> 
         let targets: Vec<_> =
             targets.iter().copied().filter(|target| !cpu_only || matches!(target, Target::Cpu(_))).collect();
         let bundle = program.bundle(&targets).unwrap_or_else(|error| panic!("{name}:\n{error}"));
-        assemble(name, &bundle, folder);
         Build { name: name.to_owned(), bundle }
     };
     let mut program = lift("source", &case.path);
     let mut all = vec![build("source", &program, false)];
     let widths: &[u32] = if case.is_map() { &[1] } else { &[1, 4, 64] };
     let is_scalar = all[0].bundle.code.iter().flat_map(|code| &code.needs).all(|needs| needs.lanes == 1);
-    for &width in widths.iter().filter(|&&width| !opencl::is_sweep() && (width > 1 || !is_scalar)) {
+    let has_widths = !opencl::is_sweep() && targets.iter().any(|target| matches!(target, Target::Cpu(_)));
+    for &width in widths.iter().filter(|&&width| has_widths && (width > 1 || !is_scalar)) {
         program.set_vector_width(Some(width));
         all.push(build(&format!("width {width}"), &program, true));
     }
