@@ -38,14 +38,12 @@ fn fill(folder: &Path, contents: &Contents) -> Result<()> {
     if folder.exists() {
         fs::remove_dir_all(folder)?;
     }
-    let [benchmark, bundle, photograph] = pack::BENCHMARK.map(|name| folder.join(name));
-    fs::create_dir_all(benchmark.parent().expect("it is in the pack"))?;
+    let [benchmark, its_folder] = pack::BENCHMARK.map(|name| folder.join(name));
+    bench::fill(&its_folder)?;
 
     let mut cases = cargo(&["test", "--quiet", "--package", "kernlift-cli", "--test", "cases"]);
     cases.args(["--", "--skip", "amd::"]).args(contents.all.then_some("--include-ignored"));
     must(cases.env(RECORD_VARIABLE, folder.join(pack::CASES)).env(TARGETS_VARIABLE, contents.target.join(" ")));
-    bench::build_bundle(&bundle);
-    fs::copy(kernlift_test_tools::photograph(), photograph)?;
 
     let mut build = cargo(&["build", "--quiet", "--release", "-p", "kernlift-replay", "-p", "kernlift-benches"]);
     // This outranks every other source of flags, any of which may name this machine's processor.

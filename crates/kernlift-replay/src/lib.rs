@@ -23,8 +23,8 @@ pub const TARGETS_VARIABLE: &str = "KERNLIFT_RECORD_TARGETS";
 pub mod pack {
     /// Has a folder for each recording.
     pub const CASES: &str = "cases";
-    /// The program, then its arguments.
-    pub const BENCHMARK: [&str; 3] = ["benchmark/program", "benchmark/bilateral.klb", "benchmark/photograph.png"];
+    /// The program, then the folder that it reads.
+    pub const BENCHMARK: [&str; 2] = ["benchmark/program", "benchmark"];
 }
 
 const INDEX: &str = "case.json";

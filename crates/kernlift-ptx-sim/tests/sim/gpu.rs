@@ -123,7 +123,7 @@ pub fn eval_ptx(code: &str) -> String {
             mov.u32 lane, %tid.x; mov.u32 a32, %ctaid.x; mad.lo.u32 a32, a32, 32, lane;
             ld.param.u64 cell, [in]; mad.wide.u32 cell, a32, 32, cell;
             ld.param.u64 to, [out]; mad.wide.u32 to, a32, 8, to;
-            ld.global.v4.u64 {{a64, b64, c64, _}}, [cell]; {narrow}
+            ld.global.v2.u64 {{a64, b64}}, [cell]; ld.global.u64 c64, [cell+16]; {narrow}
             mov.b64 d64, 0; mov.b32 d32, 0; mov.b16 d16, 0; mov.pred p, 0;
             {{ {code}; }}
             cvt.u64.u32 a64, d32; or.b64 d64, d64, a64; cvt.u64.u16 a64, d16; or.b64 d64, d64, a64; @p or.b64 d64, d64, 1;

@@ -7,4 +7,5 @@ mod instructions;
 mod kernels;
 mod llvm;
 mod mutations;
+mod real_gpu;
 mod rounding;

@@ -14,7 +14,7 @@ const MODES: [(&str, Round); 4] = [
 const SAMPLES: usize = 4096;
 
 /// Bit patterns that favour the hard cases: the ends of the range, short fractions that tie, and sums that cancel.
-fn samples<F: Float>() -> Vec<[u64; 3]> {
+pub fn samples<F: Float>() -> Vec<[u64; 3]> {
     let (fraction_bits, exponents) = (F::PRECISION as u64 - 1, 1 << (F::BITS - F::PRECISION));
     let sample = |words: &[u64]| {
         let [choice, bits] = [words[0], words[1]];
