@@ -84,7 +84,7 @@ impl Device {
     pub unsafe fn wrap<T: Pod + Plain>(&self, address: u64, len: usize) -> Result<Buffer<T>> {
         let bytes = len.checked_mul(size_of::<T>());
         match bytes.filter(|&bytes| address.is_multiple_of(align_of::<T>() as u64) && (address != 0 || bytes == 0)) {
-            Some(bytes) => Ok(self.buffer_over(Memory::at(self, address, bytes, false), len)),
+            Some(bytes) => Ok(self.buffer_over(Memory::at(self, address, bytes), len)),
             None => Err(Error::Usage(format!("{address:#x} cannot point to {len} of {}", std::any::type_name::<T>()))),
         }
     }
@@ -199,7 +199,7 @@ impl<T: Plain> Deref for Buffer<T> {
 
 impl<T> Drop for Buffer<T> {
     fn drop(&mut self) {
-        if !self.span.memory.is_owned {
+        if !self.span.memory.is_owned() {
             self.span.memory.queue.drain();
         }
     }

@@ -131,8 +131,14 @@ impl Kernel {
         if let Shape::Items { count: 0, .. } = shape {
             return Ok(Duration::ZERO);
         }
-        let call =
-            Call { symbol: &self.entry().symbol, needs: module.needs[self.index], shape, params, stack_bytes: None };
+        let call = Call {
+            symbol: &self.entry().symbol,
+            needs: module.needs[self.index],
+            shape,
+            params,
+            stack_bytes: None,
+            is_timed: true,
+        };
         // SAFETY: the parameters match the signature, and the caller vouches for what the code does with them.
         unsafe { module.instance.launch(&call, &module.manifest, &self.printer) }
     }
@@ -149,8 +155,14 @@ impl Module {
         stack_bytes: Option<u64>,
     ) -> Result<()> {
         let (module, params) = (&*self.0, vec![closure.to_le_bytes().to_vec()]);
-        let call =
-            Call { symbol: &self.entries()[index].symbol, needs: module.needs[index], shape, params, stack_bytes };
+        let call = Call {
+            symbol: &self.entries()[index].symbol,
+            needs: module.needs[index],
+            shape,
+            params,
+            stack_bytes,
+            is_timed: false,
+        };
         // SAFETY: the caller's promise is the same.
         unsafe { module.instance.launch(&call, &module.manifest, &Printer::default()) }.map(drop)
     }

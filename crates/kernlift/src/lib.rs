@@ -57,6 +57,7 @@ mod memory;
 mod module;
 mod number;
 mod queue;
+mod spares;
 
 pub use argument::Arg;
 pub use buffer::{Buffer, Plain};

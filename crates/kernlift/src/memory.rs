@@ -3,11 +3,12 @@
 use std::hint::black_box;
 use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::{fmt, ptr, slice};
 
 use crate::drivers::{Driver, lock};
 use crate::queue::{Failure, Queue};
+use crate::spares::{Allocation, Spares};
 use crate::{Device, Result};
 
 /// Of every allocation.
@@ -19,7 +20,8 @@ pub struct Memory {
     pub queue: Arc<Queue>,
     pub address: u64,
     pub bytes: usize,
-    pub is_owned: bool,
+    /// With where it goes next, unless it is another library's.
+    owned: Option<(Allocation, Weak<Spares>)>,
     /// Of the launch that should have written it.
     failure: Mutex<Option<Arc<Failure>>>,
     has_failed: AtomicBool,
@@ -32,19 +34,29 @@ pub struct Memory {
 impl Memory {
     pub fn allocate(device: &Device, bytes: usize) -> Result<Self> {
         // Drivers refuse an empty allocation, and a kernel's slice must not be null.
-        let allocate = || device.driver.allocate(bytes.max(1));
-        // Queued launches may hold memory that nothing else does.
-        let address = allocate().or_else(|_| {
+        let (spares, size) = (&device.launcher.spares, bytes.max(1));
+        let allocation = spares.take(size).map_or_else(|| Allocation::new(&device.driver, size), Ok).or_else(|_| {
+            // Queued launches may hold memory that nothing else does.
             device.queue().drain();
-            allocate()
+            spares.free_all();
+            Allocation::new(&device.driver, size)
         })?;
-        Ok(Self::at(device, address, bytes, true))
+        Ok(Self::new(device, allocation.address, bytes, Some((allocation, Arc::downgrade(spares)))))
     }
 
-    pub fn at(device: &Device, address: u64, bytes: usize, is_owned: bool) -> Self {
+    /// Memory that another library owns.
+    pub fn at(device: &Device, address: u64, bytes: usize) -> Self {
+        Self::new(device, address, bytes, None)
+    }
+
+    fn new(device: &Device, address: u64, bytes: usize, owned: Option<(Allocation, Weak<Spares>)>) -> Self {
         let (driver, queue) = (Arc::clone(&device.driver), Arc::clone(device.queue()));
         let (failure, has_failed, mirror) = Default::default();
-        Self { driver, queue, address, bytes, is_owned, failure, has_failed, is_exposed: (!is_owned).into(), mirror }
+        Self { driver, queue, address, bytes, is_exposed: owned.is_none().into(), owned, failure, has_failed, mirror }
+    }
+
+    pub fn is_owned(&self) -> bool {
+        self.owned.is_some()
     }
 
     pub fn is_on(&self, driver: &dyn Driver) -> bool {
@@ -117,9 +129,11 @@ impl Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        if self.is_owned {
-            // SAFETY: it was allocated with this size, and every launch that uses it holds or borrows it.
-            unsafe { self.driver.free(self.address, self.bytes.max(1)) }
+        // Another library may still be using exposed memory, and only freeing it waits for that.
+        if let Some((allocation, spares)) = self.owned.take().filter(|_| !*self.is_exposed.get_mut())
+            && let Some(spares) = spares.upgrade()
+        {
+            spares.keep(allocation);
         }
     }
 }

@@ -12,6 +12,7 @@ use super::snapshot::{Chooser, Snapshot};
 use crate::drivers::{Shape, lock};
 use crate::memory::Memory;
 use crate::queue::{Job, Queue, Uses};
+use crate::spares::Spares;
 use crate::{Bundle, Device, Error, Fault, Module, Result, Scalar};
 
 /// Captures up to this size go to the same memory in every launch, since allocating on a GPU is slow.
@@ -21,6 +22,7 @@ const SCRATCH_BYTES: usize = 256 << 10;
 #[derive(Default)]
 pub struct Launcher {
     pub queue: Arc<Queue>,
+    pub spares: Arc<Spares>,
     /// By the index of the bundle.
     loaded: Mutex<HashMap<usize, Arc<Loaded>>>,
 }
@@ -86,7 +88,11 @@ impl Device {
         }
         let slot = |slot: &Slot| if let Slot::At(item) = slot { item + 1 } else { 0 };
         let choices = program.table.bundles[index].slots.iter().map(slot).max().unwrap_or(0);
-        let loaded = Loaded::new(Self::over(Arc::clone(&self.driver)), program.bundle(index)?, choices)?;
+        // The module must not keep this device's queue alive.
+        let mut launcher = Launcher::default();
+        launcher.spares = Arc::clone(&self.launcher.spares);
+        let device = Self { driver: Arc::clone(&self.driver), launcher: Arc::new(launcher) };
+        let loaded = Loaded::new(device, program.bundle(index)?, choices)?;
         Ok(Arc::clone(all.entry(index).or_insert(Arc::new(loaded))))
     }
 }
@@ -144,6 +150,6 @@ impl Loaded {
             Some(memory) => memory,
             none => none.insert(Memory::allocate(device, SCRATCH_BYTES)?),
         };
-        launch(snapshot.place_in(memory)?)
+        snapshot.launch_in(memory, launch)
     }
 }

@@ -113,15 +113,15 @@ impl Snapshot {
         self.move_to(base as u64)
     }
 
-    /// Copies it to `memory`, which no launch is using, and returns the closure's address.
-    pub fn place_in(&mut self, memory: &mut Memory) -> Result<u64> {
+    /// Copies it to `memory`, which no launch is using, and calls `launch` with the closure's address.
+    pub fn launch_in(&mut self, memory: &mut Memory, launch: impl FnOnce(u64) -> Result<()>) -> Result<()> {
         assert!(self.len() <= memory.bytes);
         let closure = self.move_to(memory.address);
         if self.len() > 0 {
-            // SAFETY: it fits, and the memory is borrowed exclusively.
-            unsafe { memory.driver.write(memory.address, self.bytes.as_slice()) }?;
+            // SAFETY: it fits, the memory is borrowed exclusively, and the copy ends before this function does.
+            unsafe { memory.driver.start_write(memory.address, self.bytes.as_slice()) }?;
         }
-        Ok(closure)
+        launch(closure).inspect_err(|_| drop(memory.driver.finish()))
     }
 
     fn move_to(&mut self, base: u64) -> u64 {

@@ -18,7 +18,7 @@ use kernlift_bundle::{LaunchNeeds, Scalar, Target};
 use crate::argument::MachineParam;
 use crate::{DeviceInfo, Error, Grid, Result};
 
-/// Each method returns once its work is done. No size is zero.
+/// Unless it says otherwise, each method returns once its work is done. No size is zero.
 ///
 /// The caller of a method that takes an address promises that the range lies in live memory of this address
 /// space, and that no other thread uses it in a conflicting way.
@@ -33,6 +33,11 @@ pub trait Driver: Send + Sync {
         false
     }
 
+    /// Whether freed memory must go back at once, for a late access to be reported.
+    fn finds_use_after_free(&self) -> bool {
+        false
+    }
+
     fn runs(&self, target: Target) -> bool;
 
     /// Memory with any contents, aligned to 256 bytes.
@@ -42,6 +47,16 @@ pub trait Driver: Send + Sync {
     unsafe fn write(&self, address: u64, bytes: &[u8]) -> Result<()>;
     unsafe fn copy(&self, to: u64, from: u64, bytes: usize) -> Result<()>;
     unsafe fn zero(&self, address: u64, bytes: usize) -> Result<()>;
+
+    /// As `write`, but it may return at once. The bytes stay until a launch has succeeded, or `finish` has returned.
+    unsafe fn start_write(&self, address: u64, bytes: &[u8]) -> Result<()> {
+        // SAFETY: the caller's promise is the same.
+        unsafe { self.write(address, bytes) }
+    }
+
+    fn finish(&self) -> Result<()> {
+        Ok(())
+    }
 
     /// The caller promises that `code` is sound to load.
     unsafe fn load(self: Arc<Self>, code: &[u8]) -> Result<Box<dyn LoadedCode>>;
@@ -71,6 +86,8 @@ pub struct Call<'a> {
     pub params: Vec<MachineParam>,
     /// What the build chose for a GPU thread whose need is not known.
     pub stack_bytes: Option<u64>,
+    /// If not, the outcome's time may be zero.
+    pub is_timed: bool,
 }
 
 #[derive(Clone, Copy)]

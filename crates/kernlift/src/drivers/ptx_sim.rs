@@ -43,6 +43,10 @@ impl Driver for Simulator {
         (&raw const self.device).addr()
     }
 
+    fn finds_use_after_free(&self) -> bool {
+        true
+    }
+
     fn runs(&self, target: Target) -> bool {
         matches!(target, Target::Nvidia(_))
     }

@@ -95,6 +95,27 @@ fn a_full_gpu_is_a_plain_message_and_recovers() {
 }
 
 #[test]
+fn dropped_buffers_are_kept_for_the_next_until_their_room_is_needed() {
+    in_child(&[("KERNLIFT_STAND_IN_MEMORY", "10000000")], || {
+        let gpu = Device::open("cuda").unwrap();
+        let before = live_objects();
+        for _ in 0..3 {
+            drop(gpu.upload(&vec![7u8; 6_000_000]).unwrap());
+            assert_eq!(live_objects(), before + 1);
+        }
+        assert_eq!(gpu.zeroed::<u8>(6_000_000).unwrap().to_vec().unwrap(), vec![0; 6_000_000]);
+        // There is no room for both. Another library might still use this one, so it is not kept.
+        gpu.zeroed::<u8>(7_000_000).unwrap().address();
+        assert_eq!(live_objects(), before);
+
+        (1..100).for_each(|length| drop(gpu.zeroed::<u8>(length).unwrap()));
+        assert_eq!(live_objects(), before + 32);
+        drop(gpu);
+        assert_eq!(live_objects(), 0);
+    });
+}
+
+#[test]
 fn each_gpu_has_its_own_memory_and_gets_the_best_code_it_runs() {
     in_child(&[("KERNLIFT_STAND_IN_GPUS", "70,86,120")], || {
         let listed = Device::list().into_iter().map(|device| format!("{} {}", device.name, device.target));

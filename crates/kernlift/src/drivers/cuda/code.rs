@@ -54,36 +54,34 @@ impl Code {
         context.check(status, &format!("the entry `{symbol}`")).map(|()| Function { context, handle })
     }
 
+    /// Puts the launch on the stream.
+    ///
     /// # Safety
-    /// The context is current, and the function is sound to run with these parameters.
-    unsafe fn timed_launch(&self, function: &Function, grid: Grid, params: &mut [MachineParam]) -> Result<Duration> {
+    /// The context is current, and the function is sound to run with these parameters until the stream is waited for.
+    unsafe fn enqueue(&self, function: &Function, grid: Grid, params: &mut [MachineParam]) -> Result<()> {
         let (context, api, stream) = (function.context, function.context.api, self.gpu.stream);
         let Grid { blocks: [gx, gy, gz], threads: [bx, by, bz], shared_bytes } = grid;
         let mut params: Vec<*mut c_void> = params.iter_mut().map(|param| param.as_mut_ptr().cast()).collect();
         let params = if params.is_empty() { ptr::null_mut() } else { params.as_mut_ptr() };
-        let check = |status| context.check(status, "the launch");
-        let mut milliseconds = 0.0;
+        let (handle, extra) = (function.handle, ptr::null_mut());
         // SAFETY: the handles live as long as `self`, and there is a pointer for each parameter.
-        unsafe {
-            check((api.cuEventRecord)(self.start.handle, stream))?;
-            let extra = ptr::null_mut();
-            match (api.cuLaunchKernel)(function.handle, gx, gy, gz, bx, by, bz, shared_bytes, stream, params, extra) {
-                status @ (Status::INVALID_VALUE | Status::LAUNCH_OUT_OF_RESOURCES) => {
-                    return Err(Error::Usage(format!(
-                        "{} refuses blocks of {bx}x{by}x{bz} threads for this kernel, which can have {} in all: {}",
-                        context.info.name,
-                        function.attribute(api::FUNCTION_MAX_THREADS_PER_BLOCK)?,
-                        api.describe(status)
-                    )));
-                }
-                status => check(status)?,
-            }
-            // The kernel must have ended before its buffers are given back, whatever else fails.
-            let recorded = (api.cuEventRecord)(self.end.handle, stream);
-            check((api.cuStreamSynchronize)(stream))?;
-            check(recorded)?;
-            check((api.cuEventElapsedTime)(&mut milliseconds, self.start.handle, self.end.handle))?;
+        match unsafe { (api.cuLaunchKernel)(handle, gx, gy, gz, bx, by, bz, shared_bytes, stream, params, extra) } {
+            status @ (Status::INVALID_VALUE | Status::LAUNCH_OUT_OF_RESOURCES) => Err(Error::Usage(format!(
+                "{} refuses blocks of {bx}x{by}x{bz} threads for this kernel, which can have {} in all: {}",
+                context.info.name,
+                function.attribute(api::FUNCTION_MAX_THREADS_PER_BLOCK)?,
+                api.describe(status)
+            ))),
+            status => context.check(status, "the launch"),
         }
+    }
+
+    /// Between the two events, which have happened. The context is current.
+    fn elapsed(&self) -> Result<Duration> {
+        let (context, mut milliseconds) = (&self.gpu.context, 0.0);
+        // SAFETY: the events live as long as `self`, and the pointer is to a local.
+        let status = unsafe { (context.api.cuEventElapsedTime)(&mut milliseconds, self.start.handle, self.end.handle) };
+        context.check(status, "the timing")?;
         Ok(Duration::try_from_secs_f64(f64::from(milliseconds) / 1000.0).unwrap_or_default())
     }
 }
@@ -106,18 +104,29 @@ impl LoadedCode for Code {
 
     unsafe fn launch(&self, call: &Call) -> Result<Outcome> {
         let mut record = lock(&self.record);
-        let time = self.gpu.context.enter(|_| {
+        let (context, stream) = (&self.gpu.context, self.gpu.stream);
+        context.enter(|api| {
             let function = self.function(call.symbol)?;
             let (grid, mut params) =
                 ptx::grid_and_params(call, function.attribute(api::FUNCTION_MAX_THREADS_PER_BLOCK)?);
             function.allow_shared_bytes(grid.shared_bytes)?;
             if call.needs.unbounded_stack {
-                raise_stack_limit(&self.gpu.context, ptx::unbounded_stack_bytes(call)?)?;
+                raise_stack_limit(context, ptx::unbounded_stack_bytes(call)?)?;
             }
+            let mark = |event: &Owned| match call.is_timed {
+                // SAFETY: the handles live as long as `self`.
+                true => context.check(unsafe { (api.cuEventRecord)(event.handle, stream) }, "the timing"),
+                false => Ok(()),
+            };
+            mark(&self.start)?;
             // SAFETY: the context is current, and the caller vouches for the call.
-            unsafe { self.timed_launch(&function, grid, &mut params) }
-        })?;
-        Ok(Outcome { time, state: record.take()? })
+            unsafe { self.enqueue(&function, grid, &mut params) }?;
+            // The record's copy is behind the kernel on the stream, so the host waits only once.
+            let state = mark(&self.end).and_then(|()| record.take());
+            // SAFETY: as in `mark`. The kernel must have ended before its buffers are given back, whatever has failed.
+            context.check(unsafe { (api.cuStreamSynchronize)(stream) }, "the launch")?;
+            Ok(Outcome { state: state?, time: if call.is_timed { self.elapsed()? } else { Duration::ZERO } })
+        })
     }
 }
 

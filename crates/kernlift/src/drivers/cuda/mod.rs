@@ -90,9 +90,19 @@ impl Driver for Gpu {
     }
 
     unsafe fn write(&self, address: u64, bytes: &[u8]) -> Result<()> {
+        // SAFETY: the caller vouches for the range, and the bytes stay until the copy has ended.
+        unsafe { self.start_write(address, bytes) }.and_then(|()| self.finish())
+    }
+
+    unsafe fn start_write(&self, address: u64, bytes: &[u8]) -> Result<()> {
         let (host, length) = (bytes.as_ptr().cast(), bytes.len());
-        // SAFETY: as in `read`.
-        self.transfer(|api| unsafe { (api.cuMemcpyHtoDAsync_v2)(address, host, length, self.stream) })
+        // SAFETY: the caller vouches for the range, and keeps the bytes.
+        let enqueue = |api: &Api| Ok(unsafe { (api.cuMemcpyHtoDAsync_v2)(address, host, length, self.stream) });
+        self.context.check(self.context.enter(enqueue)?, "a copy")
+    }
+
+    fn finish(&self) -> Result<()> {
+        self.transfer(|_| Status::SUCCESS)
     }
 
     unsafe fn copy(&self, to: u64, from: u64, bytes: usize) -> Result<()> {
