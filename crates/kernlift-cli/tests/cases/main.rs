@@ -37,7 +37,7 @@ fn main() {
     };
     let cases = FOLDERS.iter().flat_map(|&(folder, is_ignored)| cases_in(folder).map(move |case| (case, is_ignored)));
     let mut trials: Vec<_> = cases.map(trial).collect();
-    for case in cases_in("cases").filter(|case| !amd::targets(case).is_empty()) {
+    for case in ["cases", "large"].into_iter().flat_map(cases_in).filter(|case| !amd::targets(case).is_empty()) {
         trials.push(Trial::test(format!("amd::{}", case.name()), move || Ok(amd::test(&case)?)));
     }
     trials.push(Trial::test("amd::every_kind_of_argument", || Ok(amd::every_kind_of_argument()?)));
