@@ -50,7 +50,8 @@ pub struct Code {
 /// What a launcher must know of one entry's code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LaunchNeeds {
-    /// How many items or threads the CPU code runs at once. 1 on a GPU.
+    /// How many items or threads the CPU code runs at once. On a GPU, how many items a thread runs at once if it has
+    /// that many.
     pub lanes: u32,
     /// Whether the entry reaches a block barrier.
     pub barriers: bool,

@@ -131,7 +131,8 @@ fn builds(case: &Case, targets: &BTreeSet<Target>, folder: &Path) -> Vec<Build> 
     let mut program = lift("source", &case.path);
     let mut all = vec![build("source", &program, false)];
     let widths: &[u32] = if case.is_map() { &[1] } else { &[1, 4, 64] };
-    let is_scalar = all[0].bundle.code.iter().flat_map(|code| &code.needs).all(|needs| needs.lanes == 1);
+    let for_cpu = all[0].bundle.code.iter().filter(|code| matches!(code.target, Target::Cpu(_)));
+    let is_scalar = for_cpu.flat_map(|code| &code.needs).all(|needs| needs.lanes == 1);
     let has_widths = !opencl::is_sweep() && targets.iter().any(|target| matches!(target, Target::Cpu(_)));
     for &width in widths.iter().filter(|&&width| has_widths && (width > 1 || !is_scalar)) {
         program.set_vector_width(Some(width));

@@ -54,6 +54,41 @@ fn known_spaces_leave_no_generic_access_and_force_nothing_inline() {
 }
 
 #[test]
+fn a_short_map_loads_for_several_items_first_and_suits_any_launch() {
+    clang();
+    let folder = Folder::new();
+    for (index, items) in [("int", 1000), ("unsigned char", 255), ("unsigned long", 1000), ("short", 129)] {
+        folder.write("step.c", format!("void step({index} i, int *sums) {{ sums[i] = 3 * sums[i] + i / 7 + 1; }}"));
+        let ptx = ptx(&folder, "step.c --map step");
+        let accesses: String =
+            ptx.split_whitespace().filter(|word| word.contains(".global.b")).map(|it| &it[..1]).collect();
+        assert!(accesses.contains("llllssss") && ptx.contains(r#""lanes":4"#), "{ptx}");
+
+        // Without the manifest, the map is a kernel that takes the count.
+        folder.write("bare.ptx", ptx.split("// kernlift-manifest").next().unwrap());
+        let expected: Vec<_> = (0..1100).map(|i| if i < items { i / 7 + 1 } else { 0 }).collect();
+        for shape in ["--grid 1 --block 1", "--grid 1 --block 32", "--grid 3 --block 100", "--grid 9 --block 128"] {
+            let run = format!("run bare.ptx --kernel step {shape} --device ptx-sim -- {items} out=sums.npy:int32:1100");
+            folder.kernlift(&run).succeeds();
+            let sums = folder.read("sums.npy");
+            let sums: Vec<_> =
+                sums[sums.len() - 4400..].as_chunks().0.iter().map(|&sum| i32::from_le_bytes(sum)).collect();
+            assert_eq!(sums, expected, "{index}, {shape}");
+        }
+    }
+}
+
+#[test]
+fn items_that_have_a_local_or_an_atomic_are_not_interleaved() {
+    clang();
+    let folder = Folder::new();
+    for body in ["int own[2] = {i, 2 * i}; out[i] = own[out[i]];", "__atomic_fetch_add(out, i, __ATOMIC_RELAXED);"] {
+        folder.write("step.c", format!("void step(int i, int *out) {{ {body} }}"));
+        assert!(ptx(&folder, "step.c --map step").contains(r#""lanes":1"#), "{body}");
+    }
+}
+
+#[test]
 fn a_space_chosen_at_run_time_stays_generic() {
     assert_ne!(generic_accesses(&ptx(&with_case("block_chosen_spaces.c"), "case.c --kernel kernel")), [""; 0]);
 }

@@ -10,6 +10,8 @@ use crate::argument::MachineParam;
 use crate::{Buffer, Device, Error, Grid, Result};
 
 const MAP_BLOCK_THREADS: u32 = 256;
+/// So many keep the largest GPUs busy. A map gives a thread several items only beyond that.
+const FILLING_THREADS: u64 = 1 << 18;
 /// A GPU sets this much aside for each of the 100,000 or more threads that it can hold at once.
 const DEFAULT_STACK_BYTES: usize = 16 << 10;
 pub const STACK_VARIABLE: &str = "KERNLIFT_GPU_STACK_BYTES";
@@ -20,7 +22,8 @@ pub fn grid_and_params(call: &Call, most_threads: u32) -> (Grid, Vec<MachinePara
         Shape::Grid(grid) => (grid, call.params.clone()),
         Shape::Items { count, index } => {
             let params = [count.to_le_bytes()[..index.size()].to_vec()].into_iter().chain(call.params.iter().cloned());
-            (Grid::covering(count, MAP_BLOCK_THREADS.min(most_threads).max(1)), params.collect())
+            let threads = count.div_ceil(call.needs.lanes.max(1).into()).max(count.min(FILLING_THREADS));
+            (Grid::covering(threads, MAP_BLOCK_THREADS.min(most_threads).max(1)), params.collect())
         }
     }
 }

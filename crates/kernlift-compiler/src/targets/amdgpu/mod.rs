@@ -66,6 +66,7 @@ impl Platform for Amdgpu {
 
     fn lower(&self, module: &Module, entries: &mut [Launch]) -> Result<()> {
         let bodies = entries::add(module, entries, KERNEL_CONVENTION, GLOBAL);
+        gpu::item_loop::reveal_steps(module);
         for (Launch { entry, .. }, body) in entries.iter().zip(bodies) {
             // As in HIP, every block is whole.
             entry_function(module, entry).attributes().set_string("uniform-work-group-size", "true");

@@ -1,8 +1,9 @@
 //! Gives each entry a kernel with its C signature.
 
 use kernlift_bundle::EntryKind;
-use kernlift_llvm::{Builder, Function, IntPredicate, Module, Opcode, Place, Type, Value};
+use kernlift_llvm::{Builder, Function, Module, Opcode, Place, Type, Value};
 
+use super::item_loop;
 use crate::builtins::Builtin;
 use crate::targets::{Launch, add_wrapper, entry_function, hidden_params, take_body};
 
@@ -44,7 +45,7 @@ pub fn add(module: &Module, entries: &[Launch], convention: u32, space: u32) -> 
             }
         }
         match entry.kind {
-            EntryKind::Map { .. } => call_for_each_item(module, &builder, body, args),
+            EntryKind::Map { index } => item_loop::build(module, &builder, body, args, index),
             EntryKind::Kernel => {
                 args.push(linear_thread_index(module, &builder));
                 builder.call(body, &args);
@@ -56,27 +57,6 @@ pub fn add(module: &Module, entries: &[Launch], convention: u32, space: u32) -> 
     bodies
 }
 
-/// A grid-stride loop, so that any launch along x covers every item.
-fn call_for_each_item(module: &Module, builder: &Builder, body: Function, mut args: Vec<Value>) {
-    let read = |builtin| read(module, builder, builtin);
-    let count = builder.resize(args[0], module.context().int(64), false);
-    let block_dim = read(Builtin::BlockDim(0));
-    let first = builder.add(builder.mul(read(Builtin::BlockIndex(0)), block_dim), read(Builtin::ThreadIndex(0)));
-
-    let start = builder.block();
-    let [each, done] = ["item", "done"].map(|name| start.function().add_block(name));
-    builder.branch(builder.compare(IntPredicate::LLVMIntULT, first, count), each, done);
-    builder.move_to_end(each);
-    let item = builder.phi(count.ty(), &[(first, start)]);
-    args[0] = builder.resize(item.value(), args[0].ty(), false);
-    args.push(item.value());
-    builder.call(body, &args);
-    let next = builder.add(item.value(), builder.mul(read(Builtin::GridDim(0)), block_dim));
-    item.add_incoming(next, each);
-    builder.branch(builder.compare(IntPredicate::LLVMIntULT, next, count), each, done);
-    builder.move_to_end(done);
-}
-
 fn linear_thread_index(module: &Module, builder: &Builder) -> Value {
     let blocks = (0..3).rev().map(|axis| (Builtin::GridDim(axis), Builtin::BlockIndex(axis)));
     let threads = (0..3).rev().map(|axis| (Builtin::BlockDim(axis), Builtin::ThreadIndex(axis)));
@@ -85,6 +65,6 @@ fn linear_thread_index(module: &Module, builder: &Builder) -> Value {
     })
 }
 
-fn read(module: &Module, builder: &Builder, builtin: Builtin) -> Value {
+pub(super) fn read(module: &Module, builder: &Builder, builtin: Builtin) -> Value {
     builder.resize(builder.call(builtin.declare(module), &[]).value(), module.context().int(64), false)
 }

@@ -1,6 +1,7 @@
 //! What the targets for NVIDIA's and AMD's GPUs share.
 
 pub mod entries;
+pub mod item_loop;
 pub mod math;
 pub mod padding;
 pub mod variables;

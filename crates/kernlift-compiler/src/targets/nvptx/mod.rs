@@ -5,13 +5,15 @@ mod builtins;
 mod copies;
 mod crowded_bases;
 mod inline_ptx;
+mod interleaving;
 mod math;
 mod odd_params;
 
 use kernlift_llvm::{FileKind, Module, TargetMachine};
 
-use super::gpu::{self, entries, padding};
+use super::gpu::{self, entries, item_loop, padding};
 use super::{Launch, Platform};
+use crate::link::KERNEL_CONVENTION;
 use crate::{Error, Options, Result};
 
 /// Each compute capability, with the oldest PTX version that knows it, since a driver refuses PTX newer than
@@ -33,9 +35,6 @@ const VERSIONS: [(u32, u32); 12] = [
 
 /// A block may declare this much. More must be dynamic.
 const MAX_SHARED_BYTES: u32 = 48 * 1024;
-
-/// LLVM's `ptx_kernel` calling convention.
-const KERNEL_CONVENTION: u32 = 71;
 
 pub fn capabilities() -> impl Iterator<Item = u32> {
     VERSIONS.into_iter().map(|(capability, _)| capability)
@@ -83,8 +82,16 @@ impl Platform for Nvptx {
         Ok(())
     }
 
-    fn optimise(&self, module: &mut Module, machine: &TargetMachine, _: &mut [Launch], _: &Options) -> Result<()> {
+    fn optimise(
+        &self,
+        module: &mut Module,
+        machine: &TargetMachine,
+        entries: &mut [Launch],
+        _: &Options,
+    ) -> Result<()> {
         gpu::optimise(module, machine)?;
+        interleaving::run(module, entries);
+        item_loop::reveal_steps(module);
         odd_params::run(module)?;
         address_spaces::run(module);
         module.run_passes("globaldce,function(infer-address-spaces,early-cse,dce)", Some(machine))?;
