@@ -130,7 +130,7 @@ pub struct Diff {
 /// What to compile, and how.
 #[derive(Args)]
 pub struct Code {
-    /// .rs, .c, .cpp, .cl, .ll, .bc, .rlib or .a files, or a crate's folder or Cargo.toml
+    /// .rs, .c, .cpp, .cl, .nim, .ll, .bc, .rlib or .a files, or a crate's folder or Cargo.toml
     #[arg(required = true, value_name = "INPUT")]
     pub inputs: Vec<PathBuf>,
     /// An entry whose first parameter is the item's index, called once for each item

@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 
 use kernlift_llvm::{DebugLoc, Global, Inst};
 
-use crate::input::HEADER_FOLDER;
+use crate::input::{HEADER_FOLDER, NIM_LIBRARY};
 use crate::names::SourcePath;
 
 /// Code in these folders is not the user's to change.
-const LIBRARY_FOLDERS: [&str; 10] = [
+const LIBRARY_FOLDERS: [&str; 12] = [
     HEADER_FOLDER,
+    NIM_LIBRARY,
+    "/.nimble/pkgs",
     "/rustc/",
     "/rust/deps/",
     "/lib/rustlib/",

@@ -28,6 +28,14 @@ pub enum EntryRequest {
     Kernel(String),
 }
 
+impl EntryRequest {
+    pub(crate) fn name(&self) -> &str {
+        match self {
+            Self::Map(name) | Self::Kernel(name) => name,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {

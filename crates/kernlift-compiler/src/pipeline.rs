@@ -100,8 +100,12 @@ fn read_until_found(
     requests: &[EntryRequest],
     mir: Mir,
 ) -> Result<(Library, Vec<Chosen>)> {
+    let names: Vec<_> = requests.iter().map(EntryRequest::name).collect();
     let read = |extent| {
-        Ok::<_, crate::Error>(Library::new(input::read(session, sources, extent, mir)?, input::standard_library))
+        Ok::<_, crate::Error>(Library::new(
+            input::read(session, sources, &names, extent, mir)?,
+            input::standard_library,
+        ))
     };
     let mut library = read(Extent::Usual)?;
     let is_missing = |request| matches!(entries::look_up(&library, request), Lookup::Missing);

@@ -132,6 +132,13 @@ impl Metadata {
         self.subprogram().operand(NAME).and_then(Self::as_string).unwrap_or_default()
     }
 
+    /// Of the subprogram of a definition.
+    pub fn set_source_name(self, name: &str) {
+        const NAME: u32 = 2;
+        let name = llvm!(LLVMMDStringInContext2(self.context.0, name.as_ptr().cast(), name.len()));
+        llvm!(LLVMReplaceMDNodeOperandWith(self.subprogram().wrapped(), NAME, name));
+    }
+
     /// A subprogram's mangled name, which C functions lack.
     pub fn linkage_name(self) -> Option<String> {
         const LINKAGE_NAME: usize = 3;

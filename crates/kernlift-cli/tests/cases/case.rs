@@ -44,7 +44,8 @@ pub struct ExpectedFault {
 impl Case {
     pub fn read(path: &Path) -> Self {
         let source = fs::read_to_string(path).unwrap();
-        let comments: Vec<_> = source.lines().map(|line| line.trim_start().strip_prefix("// ")).collect();
+        let mark = if path.extension().is_some_and(|extension| extension == "nim") { "# " } else { "// " };
+        let comments: Vec<_> = source.lines().map(|line| line.trim_start().strip_prefix(mark)).collect();
         let values = |key: &'static str| comments.iter().flatten().filter_map(move |comment| comment.strip_prefix(key));
         let fault = |(at, comment): (usize, &Option<&str>)| {
             let (selector, rest) = (*comment)?.strip_prefix("fault ")?.split_once(", item ")?;

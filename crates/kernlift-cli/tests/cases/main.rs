@@ -4,6 +4,7 @@
 mod amd;
 mod case;
 mod native;
+mod nim;
 mod opencl;
 
 use std::collections::BTreeSet;
@@ -30,6 +31,7 @@ fn main() {
     if !opencl::is_sweep() {
         have_a_cuda_device();
     }
+    nim::have_a_compiler();
     opencl::have_a_device();
     let trial = |(case, is_ignored): (Case, bool)| {
         Trial::test(case.name(), move || test(&case).map_err(|error| format!("{error:#}").into()))

@@ -10,7 +10,7 @@ use kernlift_test_tools::{clang, run};
 
 use crate::case::Case;
 
-const INCLUDE: &str = concat!("-I", env!("CARGO_MANIFEST_DIR"), "/../kernlift-compiler/include");
+pub const INCLUDE: &str = concat!("-I", env!("CARGO_MANIFEST_DIR"), "/../kernlift-compiler/include");
 
 static DRIVER: LazyLock<PathBuf> = LazyLock::new(|| {
     let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("native-case");
@@ -66,6 +66,10 @@ fn package_flags(package: &Path) -> [String; 4] {
 impl Native {
     pub fn build(case: &Case, folder: &Path) -> Self {
         let library = folder.join("native.so");
+        if case.is_in("nim") {
+            crate::nim::build(case, &library);
+            return Self(library);
+        }
         let flags = match case.is_in("rs") {
             true => ["--crate-type=cdylib", "-Cdebug-assertions=off", "-Cstrip=debuginfo"],
             false => ["-shared", "-fPIC", "-lm"],

@@ -77,6 +77,7 @@ fn shell(folder: &Folder, command: &str) -> String {
         .current_dir(&folder.0)
         .env("KERNLIFT", env!("CARGO_BIN_EXE_kernlift"));
     bash.env("PTXAS", kernlift_test_tools::cuda_home().join("bin/ptxas"));
+    bash.env("KERNLIFT_NIM", kernlift_test_tools::nim());
     for variable in ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "CARGO_TARGET_DIR", "KERNLIFT_CLANG"] {
         bash.env_remove(variable);
     }

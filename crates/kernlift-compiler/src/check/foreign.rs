@@ -67,13 +67,14 @@ const PURPOSES: &[(Kind, &str)] = &[
     (Closes, "close fclose closedir munmap"),
 ];
 
-/// What a line that calls Rust's standard library means to do. The functions that it reaches may mislead: a channel
+/// What a line that calls the standard library of Rust or Nim means to do. The functions that it reaches may mislead: a channel
 /// reaches `write`, for its last words before an abort.
 const INTENTS: &[(Kind, &str)] = &[
     (Environment, "std::env::* std::thread::*available_parallelism"),
     (Clock, "std::time::* std::thread::*sleep"),
     (Threads, "std::thread::*"),
     (Waits, "std::sync::mpsc::* std::sync::mpmc::* std::sync::poison::* std::sync::barrier::*"),
+    (OpensFile, "syncio.readFile"),
     (Stdin, "std::io::stdio::stdin std::io::stdio::Stdin*"),
     (Process, "std::process::*"),
     (Network, "std::net::*"),
@@ -86,7 +87,7 @@ pub fn purpose(symbol: &str) -> Option<Kind> {
 }
 
 pub fn intent(symbol: &str) -> Option<Kind> {
-    look_up(INTENTS, symbol).filter(|_| names::is_rust(symbol))
+    look_up(INTENTS, symbol).filter(|_| names::is_rust(symbol) || !names::is_mangled(symbol))
 }
 
 fn look_up(table: &[(Kind, &str)], symbol: &str) -> Option<Kind> {

@@ -19,6 +19,7 @@ pub use problem::HOW_TO_GET_BITCODE;
 
 use crate::entries::Loaded;
 use crate::frame::Frame;
+use crate::input::NIM_TOP_LEVEL;
 use crate::link::Library;
 use crate::{Error, Result};
 use findings::Finding;
@@ -54,6 +55,7 @@ fn describe(entry: &Loaded, reach: &Reach, finding: &Finding) -> Diagnostic {
         chain.dedup_by(|outer, _| outer.is_runtime());
     }
     let outermost = chain.pop().expect("a chain starts at an entry");
+    chain.retain(|frame| frame.file.is_some() || !frame.symbol.starts_with("kernlift."));
     let mut steps: Vec<_> = chain.iter().map(|frame| format!("from {}", frame.describe(home))).collect();
     steps.push(format!("from entry `{name}`{}", outermost.position()));
     let (reason, label, help) = finding.problem.words();
@@ -79,7 +81,8 @@ fn worth_stubbing(finding: &Finding, chain: &[Frame], home: Option<&str>) -> Opt
     let Problem { kind, subject } = Some(&finding.problem).filter(|problem| problem.kind.may_be_stubbed())?;
     let is_called_here = finding.site.called_function().is_some_and(|callee| callee.is_declaration())
         && Frame::stack(finding.site)[0].is_own();
-    let holder = chain.first().map(|frame| frame.name(home)).filter(|name| !name.contains(['{', '$']));
+    let holder =
+        chain.first().map(|frame| frame.name(home)).filter(|name| !name.contains(['{', '$']) && name != NIM_TOP_LEVEL);
     match kind {
         Kind::MissingFunction => Some(subject.clone()),
         _ => holder

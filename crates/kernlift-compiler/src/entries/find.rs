@@ -37,7 +37,7 @@ pub fn choose(library: &Library, requests: &[EntryRequest]) -> Result<Vec<Chosen
     }
     let (mut chosen, mut errors) = (Vec::new(), Vec::new());
     for request in requests {
-        let name = name_of(request);
+        let name = request.name();
         match look_up(library, request) {
             Lookup::Found(candidate) => {
                 let entry = chosen_as(candidate, matches!(request, EntryRequest::Map(_)));
@@ -53,7 +53,7 @@ pub fn choose(library: &Library, requests: &[EntryRequest]) -> Result<Vec<Chosen
 }
 
 pub fn look_up<'a>(library: &'a Library, request: &EntryRequest) -> Lookup<'a> {
-    look_up_name(library, name_of(request))
+    look_up_name(library, request.name())
 }
 
 pub fn look_up_name<'a>(library: &'a Library, name: &str) -> Lookup<'a> {
@@ -66,12 +66,6 @@ pub fn look_up_name<'a>(library: &'a Library, name: &str) -> Lookup<'a> {
         0 => Lookup::Missing,
         1 => Lookup::Found(best.remove(0)),
         _ => Lookup::Ambiguous(best),
-    }
-}
-
-fn name_of(request: &EntryRequest) -> &str {
-    match request {
-        EntryRequest::Map(name) | EntryRequest::Kernel(name) => name,
     }
 }
 

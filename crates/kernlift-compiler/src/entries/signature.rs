@@ -5,11 +5,15 @@ use kernlift_llvm::{Function, Metadata, Place, TypeKind};
 
 use super::source_type::SourceType;
 use crate::check::Diagnostic;
+use crate::input::{NimParam, NimRole};
 
 const SUBROUTINE_TYPE: usize = 4;
 const RETAINED_NODES: usize = 7;
 const TYPE_LIST: usize = 5;
 const VARIABLE_NAME: usize = 1;
+
+const NIM_PARAMS: &str = "a launch passes numbers, and buffers as `openArray`, `var` or `ptr`; \
+    a buffer cannot hold a `seq`, a `string`, a `ref` or a proc";
 
 /// Why a function cannot be an entry, and the way out.
 struct Unfit(String, &'static str);
@@ -28,8 +32,7 @@ pub fn read(function: Function, name: String, is_map: bool) -> Result<Entry, Box
 fn kind_and_params(function: Function, is_map: bool) -> Result<(EntryKind, Vec<Param>), Unfit> {
     let returns_in_memory = (0..function.params().len()).any(|at| has(function, at, "sret"));
     if !function.signature().result().is_void() || returns_in_memory {
-        let help = "write the result through a pointer or a slice, in a function that calls this one";
-        return Err(Unfit("its result would be lost".into(), help));
+        return Err(lost_result());
     }
     if function.signature().is_variadic() {
         return Err(Unfit("it takes a variable number of arguments".into(), "give it a fixed list of parameters"));
@@ -80,6 +83,12 @@ fn from_source(function: Function, described: Vec<(String, SourceType)>) -> Resu
         if name.is_empty() && ty.name() == "&core::panic::location::Location" {
             break;
         }
+        let nim = NimParam::of(function, &name);
+        let is_nim = nim.is_some();
+        let (name, type_name, role) = match nim {
+            Some(NimParam { name, type_name, role }) => (name, type_name.unwrap_or_else(|| ty.name()), role),
+            None => (name, ty.name(), NimRole::Plain),
+        };
         let kind = ty.param_kind(at < machine.len() && has(function, at, "readonly"));
         // Rust passes nothing for a type of no size.
         if kind.is_none() && ty.size() == 0 {
@@ -90,9 +99,23 @@ fn from_source(function: Function, described: Vec<(String, SourceType)>) -> Resu
             (Some(ParamKind::Scalar(_)), [TypeKind::Int(1), ..]) => Some(ParamKind::Scalar(Scalar::Bool)),
             (kind, rest) => kind.filter(|kind| is_passed_as(*kind, rest) && !has(function, at, "byval")),
         };
-        let kind = kind.ok_or_else(|| unsupported(position, &name, &ty.name()))?;
+        let kind = kind.filter(|_| role != NimRole::Managed).ok_or_else(|| {
+            let Unfit(reason, help) = unsupported(position, &name, &type_name);
+            Unfit(reason, if is_nim { NIM_PARAMS } else { help })
+        })?;
         at += if matches!(kind, ParamKind::Slice { .. }) { 2 } else { 1 };
-        params.push(Param { name, kind });
+        match (role, kind, params.last_mut()) {
+            (NimRole::Result, ..) => return Err(lost_result()),
+            (NimRole::Length, _, Some(Param { kind: last, .. })) => {
+                if let ParamKind::Pointer { element, writable } = *last {
+                    *last = ParamKind::Slice { element, writable };
+                }
+            }
+            (NimRole::ReadOnly, ParamKind::Pointer { element, .. }, _) => {
+                params.push(Param { name, kind: ParamKind::Pointer { element, writable: false } });
+            }
+            _ => params.push(Param { name, kind }),
+        }
     }
     if at < machine.len() {
         let help = "call it from a plain function without `#[track_caller]`, and make that the entry";
@@ -134,6 +157,11 @@ fn from_machine(function: Function) -> Result<Vec<Param>, Unfit> {
 
 fn has(function: Function, param: usize, attribute: &str) -> bool {
     function.attributes().get(Place::Param(param), attribute).is_some()
+}
+
+fn lost_result() -> Unfit {
+    let help = "write the result through a pointer or a slice, in a function that calls this one";
+    Unfit("its result would be lost".into(), help)
 }
 
 fn unsupported(position: usize, name: &str, ty: &str) -> Unfit {

@@ -76,6 +76,16 @@ impl Language {
 }
 
 pub fn compile(path: &Path, language: Language, sources: &Sources, extent: Extent) -> Result<Vec<u8>> {
+    compile_with(path, language, sources, extent, &[])
+}
+
+pub fn compile_with(
+    path: &Path,
+    language: Language,
+    sources: &Sources,
+    extent: Extent,
+    flags: &[OsString],
+) -> Result<Vec<u8>> {
     let headers = super::temporary_folder()?;
     for (name, text) in HEADERS {
         write(&headers.path().join(name), text)?;
@@ -88,7 +98,7 @@ pub fn compile(path: &Path, language: Language, sources: &Sources, extent: Exten
     if language == Language::OpenCl {
         clang.args(super::opencl::FLAGS);
     }
-    clang.arg("-isystem").arg(headers.path()).arg(prefix_map);
+    clang.arg("-isystem").arg(headers.path()).arg(prefix_map).args(flags);
     for folder in &sources.include_folders {
         clang.arg("-I").arg(super::as_argument(folder));
     }
@@ -113,7 +123,7 @@ pub fn compile_text(name: &str, text: &str, language: Language) -> Result<Vec<u8
     compile(&path, language, &Sources::default(), Extent::Usual)
 }
 
-fn write(path: &Path, text: &str) -> Result<()> {
+pub fn write(path: &Path, text: &str) -> Result<()> {
     let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text));
     written.map_err(|error| Error::Input(format!("cannot write {}: {error}", path.display())))
 }

@@ -4,6 +4,7 @@ mod archive;
 mod c;
 mod cargo;
 mod ir;
+mod nim;
 mod nvptx;
 mod opencl;
 mod rust;
@@ -17,6 +18,7 @@ use std::process::{Command, Stdio};
 use kernlift_llvm::Session;
 
 pub use c::HEADER_FOLDER;
+pub use nim::{LIBRARY_FOLDER as NIM_LIBRARY, NimParam, NimRole, TOP_LEVEL as NIM_TOP_LEVEL};
 pub use opencl::SHARED_BYTES;
 pub use rust::{Mir, standard_library, sysroot};
 pub use stand_ins::StandIns;
@@ -37,6 +39,7 @@ enum Kind {
     Rust,
     Crate,
     C(c::Language),
+    Nim,
     Ir,
     Archive,
 }
@@ -53,6 +56,7 @@ impl Kind {
             "c" => Self::C(c::Language::C),
             "cpp" | "cc" | "cxx" | "c++" => Self::C(c::Language::Cpp),
             "cl" => Self::C(c::Language::OpenCl),
+            "nim" => Self::Nim,
             "ll" | "bc" => Self::Ir,
             "rlib" | "a" => Self::Archive,
             _ => return None,
@@ -69,10 +73,11 @@ pub fn has_more(sources: &Sources) -> bool {
     sources.paths.iter().any(|path| matches!(Kind::of(path), Some(Kind::C(_) | Kind::Crate)))
 }
 
-pub fn read(session: &Session, sources: &Sources, extent: Extent, mir: Mir) -> Result<Vec<Unit>> {
+/// `entries` has the names that the user asked for.
+pub fn read(session: &Session, sources: &Sources, entries: &[&str], extent: Extent, mir: Mir) -> Result<Vec<Unit>> {
     let inputs = distinct_inputs(&sources.paths)?;
     let (mut units, mut rust_files, mut rlibs) = (Vec::new(), Vec::new(), Vec::new());
-    let mut from_rustc = Vec::new();
+    let (mut from_rustc, mut nim_files) = (Vec::new(), Vec::new());
     for (path, kind) in inputs {
         let own = |bytes: Vec<u8>| ir::read(session, path.display().to_string(), &bytes, Role::File);
         match kind {
@@ -84,6 +89,7 @@ pub fn read(session: &Session, sources: &Sources, extent: Extent, mir: Mir) -> R
             }
             Kind::C(c::Language::OpenCl) => units.extend(opencl::compile(session, path, sources, extent)?),
             Kind::C(language) => units.push(own(c::compile(path, language, sources, extent)?)?),
+            Kind::Nim => nim_files.push(path),
             Kind::Ir => units.push(own(read_file(path)?)?),
             Kind::Archive => {
                 units.extend(archive::read_own(session, path)?);
@@ -101,7 +107,10 @@ pub fn read(session: &Session, sources: &Sources, extent: Extent, mir: Mir) -> R
         units.push(ir::read(session, path.display().to_string(), &bitcode, Role::File)?);
     }
     if mir == Mir::Optimised && from_rustc.into_iter().any(|at| rust::has_meeting_points(&units[at])) {
-        return read(session, sources, extent, Mir::AsWritten);
+        return read(session, sources, entries, extent, Mir::AsWritten);
+    }
+    if !nim_files.is_empty() {
+        units.extend(nim::compile(session, &nim_files, sources, entries)?);
     }
     units.push(nvptx::intrinsics(session)?);
     units.sort_by_key(|unit| unit.role);
@@ -113,7 +122,7 @@ fn distinct_inputs(paths: &[PathBuf]) -> Result<Vec<(&Path, Kind)>> {
     for path in paths {
         let real_path = path.canonicalize().map_err(|error| unreadable(path, error))?;
         let kind = Kind::of(path).ok_or_else(|| {
-            let kinds = ".rs, .c, .cpp, .cl, .ll, .bc, .rlib, .a, and a crate's folder or Cargo.toml";
+            let kinds = ".rs, .c, .cpp, .cl, .nim, .ll, .bc, .rlib, .a, and a crate's folder or Cargo.toml";
             Error::Input(format!("cannot tell what {} is; the inputs are {kinds}", path.display()))
         })?;
         if seen.insert(real_path) {

@@ -30,3 +30,12 @@ define i32 @setvbuf(ptr %stream, ptr %buffer, i32 %mode, i64 %size) {
 define void @setbuf(ptr %stream, ptr %buffer) {
   ret void
 }
+
+; An item's output is whole in any case.
+define void @flockfile(ptr %stream) {
+  ret void
+}
+
+define void @funlockfile(ptr %stream) {
+  ret void
+}

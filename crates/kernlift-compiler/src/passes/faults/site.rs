@@ -8,12 +8,13 @@ use kernlift_llvm::{Builder, DebugLoc, Inst, Linkage, Module, Opcode, Value};
 
 use super::draft::{Draft, Drafts, Part, Place};
 use super::record::{self, Recorded};
+use crate::input::NIM_LIBRARY;
 
 /// What Rust prints for a panic whose payload is no string.
 pub const UNKNOWN_PAYLOAD: &str = "Box<dyn Any>";
 const UNKNOWN_MESSAGE: &str = "<message chosen at run time>";
 
-const LIBRARY_ROOTS: [&str; 4] = ["/rustc/", "/usr/include/", "/usr/lib/", "/usr/local/include/"];
+const LIBRARY_ROOTS: [&str; 5] = ["/rustc/", NIM_LIBRARY, "/usr/include/", "/usr/lib/", "/usr/local/include/"];
 const LIBRARY_FOLDERS: [&str; 3] = ["/include/c++/", "/lib/clang/", "/lib/rustlib/"];
 
 pub fn finish_all(module: &Module, drafts: &Drafts, sites: &mut Vec<FaultSite>) {

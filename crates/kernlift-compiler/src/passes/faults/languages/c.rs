@@ -37,6 +37,7 @@ pub const ENDINGS: &[Ending] = &[
         &[Words("called a function that needs a processor feature, which a device lacks")],
     ),
     ending("kernlift.out_of_heap", At::Call, &[Words(OUT_OF_HEAP), Unsigned(0), Words(" bytes")]),
+    ending("kernlift.fail_at", At::TrackedCaller, &[Printf(0)]),
     ending(STUB_CALLED, At::Call, &[CString(0)]),
     ending(UNKNOWN_FUNCTION, At::CallAlone, &[Words("called a pointer that is null or is no function of this type")]),
 ];
