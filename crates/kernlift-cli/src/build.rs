@@ -40,19 +40,20 @@ pub fn build(command: &Build) -> Result<()> {
 }
 
 pub fn check(command: &Check) -> Result<()> {
-    command.code.lift()?.bundle(&single_targets(&command.targets))?;
+    let requests = if command.targets.is_empty() { &TargetRequest::EACH_KIND[..] } else { &command.targets };
+    command.code.lift()?.bundle(&single_targets(requests))?;
     Ok(())
 }
 
-/// With no request, one target of each kind.
+/// With no request, the usual ones.
 pub fn single_targets(requests: &[TargetRequest]) -> Vec<Target> {
-    distinct(or_each_kind(requests).iter().map(|request| request.single()))
+    distinct(or_usual(requests).iter().map(|request| request.single()))
 }
 
 fn form(path: &Path, requests: &[TargetRequest]) -> Result<Form> {
-    let [oldest_gpu, cpu] = TargetRequest::EACH_KIND.map(TargetRequest::single);
+    let [oldest_gpu, cpu] = TargetRequest::USUAL.map(TargetRequest::single);
     let targets = distinct(requests.iter().map(|request| request.single()));
-    let bundle = || Form::Bundle(distinct(or_each_kind(requests).iter().flat_map(|request| request.bundled())));
+    let bundle = || Form::Bundle(distinct(or_usual(requests).iter().flat_map(|request| request.bundled())));
     let usage = |problem: &str| Err(Failure::Usage(format!("{}: {problem}", path.display())));
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     // A stream such as /dev/stdout has no extension, so there the targets pick the form.
@@ -83,8 +84,8 @@ fn form(path: &Path, requests: &[TargetRequest]) -> Result<Form> {
     })
 }
 
-fn or_each_kind(requests: &[TargetRequest]) -> &[TargetRequest] {
-    if requests.is_empty() { &TargetRequest::EACH_KIND } else { requests }
+fn or_usual(requests: &[TargetRequest]) -> &[TargetRequest] {
+    if requests.is_empty() { &TargetRequest::USUAL } else { requests }
 }
 
 /// Sorted too, so that the order of the flags does not change the output.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use kernlift_bundle::{CpuLevel, Target};
+use kernlift_bundle::{CpuLevel, Target, Wave};
 
 /// The inputs, and what is passed through to their compilers.
 #[derive(Clone, Debug, Default)]
@@ -151,8 +151,16 @@ pub enum TargetRequest {
 }
 
 impl TargetRequest {
-    /// One of each kind, for checking code against all of them.
-    pub const EACH_KIND: [Self; 2] = [Self::Exactly(Target::Nvidia(75)), Self::Cpu];
+    /// What an output has where no target is asked for.
+    pub const USUAL: [Self; 2] = [Self::Exactly(Target::Nvidia(75)), Self::Cpu];
+
+    /// For checking code against all of them.
+    pub const EACH_KIND: [Self; 4] = [
+        Self::Exactly(Target::Nvidia(75)),
+        Self::Exactly(Target::Amd { gfx: 0x1100, wave: Wave::Of32 }),
+        Self::Exactly(Target::OpenCl),
+        Self::Cpu,
+    ];
 
     /// For an output that holds one target's code.
     pub fn single(self) -> Target {

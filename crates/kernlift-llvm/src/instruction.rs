@@ -118,6 +118,11 @@ impl Inst {
         self.is(LLVMOr) && llvm!(LLVMGetIsDisjoint(self.raw())) != 0
     }
 
+    /// Whether this is an addition that has a value even if it overflows.
+    pub fn is_wrapping_add(self) -> bool {
+        self.is(LLVMAdd) && llvm!(LLVMGetNSW(self.raw())) == 0 && llvm!(LLVMGetNUW(self.raw())) == 0
+    }
+
     fn of_call(self) -> llvm_sys::prelude::LLVMValueRef {
         assert!(self.is_call());
         self.raw()

@@ -99,7 +99,7 @@ fn only_code_that_waits_runs_in_rounds() {
 
     let explained = folder.kernlift("explain k.c --map walking --target gfx90a").succeeds();
     assert!(explained.contains("in code that cannot be inlined"), "{explained}");
-    folder.kernlift("check k.c --kernel both --target gfx90a").fails(1, "`both` cannot run on an AMD GPU");
+    folder.kernlift("check k.c --kernel both").fails(1, "`both` cannot run on an AMD GPU");
 }
 
 #[test]

@@ -89,6 +89,21 @@ fn items_that_have_a_local_or_an_atomic_are_not_interleaved() {
 }
 
 #[test]
+fn a_choice_of_bits_within_a_sum_stays_whole() {
+    clang();
+    let folder = Folder::new();
+    let sum = "w[0] + ((w[1] & w[2]) ^ (~w[1] & w[3])) + w[4] + ((w[2] & ~w[3]) | (w[3] & w[0])) + (w[4] & ~w[0])";
+    folder.write("mix.c", format!("void mix(const unsigned *w, unsigned *out) {{ *out = {sum}; }}"));
+    let ptx = ptx(&folder, "mix.c --kernel mix");
+    assert_eq!(ptx.matches("add.s32").count(), 4, "{ptx}");
+    folder.numpy("np.save('w.npy', np.uint32([0x1234, 0xff00, 0x5a5a, 0x0ff0, 0xfedc]))");
+    folder
+        .kernlift("run out.ptx --kernel mix --grid 1 --block 1 --device ptx-sim -- in=w.npy out=sum.npy:uint32:1")
+        .succeeds();
+    assert!(folder.read("sum.npy").ends_with(&(0x1234u32 + 0x5af0 + 0xfedc + 0x523a + 0xecc8).to_le_bytes()));
+}
+
+#[test]
 fn a_space_chosen_at_run_time_stays_generic() {
     assert_ne!(generic_accesses(&ptx(&with_case("block_chosen_spaces.c"), "case.c --kernel kernel")), [""; 0]);
 }

@@ -73,7 +73,7 @@ impl Settings {
     fn combined(&self, metadata: Metadata, is_optimised: bool) -> std::result::Result<(Recipe, Option<u64>), String> {
         let parse =
             |names: &[String]| names.iter().map(|name| name.parse()).collect::<std::result::Result<Vec<_>, _>>();
-        let mut requests = metadata.targets.as_deref().map_or(Ok(TargetRequest::EACH_KIND.to_vec()), parse)?;
+        let mut requests = metadata.targets.as_deref().map_or(Ok(TargetRequest::USUAL.to_vec()), parse)?;
         if !self.flags.gpus.is_empty() {
             requests.retain(|request| matches!(request.single(), Target::Cpu(_)));
             requests.extend(parse(&self.flags.gpus)?);

@@ -155,7 +155,7 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
 pub fn compile_rust_text(name: &str, text: &str) -> Result<Vec<u8>> {
     let folder = temporary_folder()?;
     let path = folder.path().join(name).with_extension("rs");
-    std::fs::write(&path, text).map_err(|error| Error::Input(format!("cannot write {}: {error}", path.display())))?;
+    c::write(&path, text)?;
     rust::compile(&path, 0, &Sources::default(), &[], Mir::Optimised)
 }
 

@@ -1,5 +1,6 @@
 //! What the targets for NVIDIA's and AMD's GPUs share.
 
+mod bit_selects;
 pub mod entries;
 pub mod item_loop;
 pub mod math;
@@ -18,5 +19,7 @@ const MODEST_INLINING: i32 = 50;
 
 pub fn optimise(module: &Module, machine: &TargetMachine) -> Result<()> {
     let threshold = (instructions(module).len() > LARGE_PROGRAM).then_some(MODEST_INLINING);
-    Ok(module.run_passes_inlining("default<O3>,function(infer-address-spaces)", Some(machine), threshold)?)
+    module.run_passes_inlining("default<O3>,function(infer-address-spaces)", Some(machine), threshold)?;
+    bit_selects::run(module);
+    Ok(())
 }
