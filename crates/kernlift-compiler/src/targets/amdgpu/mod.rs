@@ -24,6 +24,9 @@ const PROCESSORS: [(u32, u32); 5] = [(0x90a, 9010), (0x942, 9402), (0x1030, 1030
 /// LLVM's `amdgpu_kernel` calling convention.
 const KERNEL_CONVENTION: u32 = 91;
 
+/// To issue instructions in pairs, the back end tries every two of a block. That takes minutes in much longer ones.
+const LONGEST_PAIRED_BLOCK: usize = 3000;
+
 pub fn targets() -> impl Iterator<Item = Target> {
     PROCESSORS.into_iter().flat_map(|(gfx, _)| {
         let waves = [Wave::Of32, Wave::Of64].into_iter().filter(move |&wave| wave <= Wave::default_of(gfx));
@@ -99,6 +102,11 @@ impl Platform for Amdgpu {
         // Only now that no call is opaque can LLVM see which of the runtime's inputs a kernel does without.
         module.run_passes("always-inline,globaldce,function(early-cse),amdgpu-attributor", Some(machine))?;
         indices::shield(module);
+        for function in module.definitions().into_iter().filter(|_| self.wave == Wave::Of32) {
+            if function.blocks().into_iter().any(|block| block.insts().len() > LONGEST_PAIRED_BLOCK) {
+                function.attributes().set_string("target-features", "+wavefrontsize32,-vopd");
+            }
+        }
         Ok(())
     }
 
