@@ -25,6 +25,8 @@ pub enum Command {
     Run(Run),
     /// Compare the registers, spills, stack, shared memory and code of two builds
     Diff(Diff),
+    /// Mark what CUDA and HIP kernels reach, or move OpenCL C's inline to a macro
+    Annotate(crate::annotate::Annotate),
     /// List this machine's devices
     Devices,
 }

@@ -1,5 +1,6 @@
 //! The `kernlift` program.
 
+mod annotate;
 mod argument;
 mod build;
 mod command_line;
@@ -23,6 +24,7 @@ fn main() -> ExitCode {
         Command::Explain(command) => explain::explain(&command),
         Command::Run(command) => run::run(&command),
         Command::Diff(command) => diff::diff(command),
+        Command::Annotate(command) => annotate::annotate(command),
         Command::Devices => devices::devices(),
     };
     result.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)

@@ -12,8 +12,8 @@ use crate::failure::{Failure, Result};
 const MOST_LINKS: usize = 40;
 
 /// To standard output. A reader that has gone, such as `head`, is no failure.
-pub fn print(text: &str) -> Result<()> {
-    match io::stdout().write_all(text.as_bytes()) {
+pub fn print(text: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
+    match io::stdout().write_all(text.as_ref()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Failure::Error(format!("cannot write to standard output: {error}")))
         }

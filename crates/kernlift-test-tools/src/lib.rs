@@ -1,6 +1,7 @@
 //! Finds or installs the outside tools that kernlift's tests use. A tool that cannot be had fails the test.
 
 mod amd;
+mod annotate;
 pub mod opencl;
 
 use std::env;
@@ -11,6 +12,7 @@ use std::process::Command;
 use std::sync::OnceLock;
 
 pub use amd::{hip_stand_in, hipcc, readelf, rocm};
+pub use annotate::{darktable_kernels, old_libclang};
 
 /// With this variable, a process finds no OpenCL runtime.
 pub const NO_OPENCL: (&str, &str) = ("OCL_ICD_VENDORS", "/dev/null");

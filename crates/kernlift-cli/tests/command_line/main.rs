@@ -1,6 +1,7 @@
 //! The `kernlift` program, run as users run it. NumPy itself writes and reads the .npy files.
 
 mod amd_code;
+mod annotate;
 mod arrays;
 mod bilateral;
 mod building;

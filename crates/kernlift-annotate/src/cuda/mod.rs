@@ -1,0 +1,94 @@
+//! Marks what CUDA and HIP kernels reach. `parse` has libclang read each unit, `read` sums it up as a `program` of plain
+//! data, `reach` follows the calls in that, and `marks` writes the edits.
+
+// libclang's own names for the kinds of cursor.
+#![allow(non_upper_case_globals)]
+
+mod hidden_calls;
+mod index;
+mod marks;
+mod nim;
+mod parse;
+mod program;
+mod reach;
+mod read;
+mod report;
+mod spot;
+pub mod toolkit;
+mod unit;
+mod uses;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+pub use unit::Unit;
+
+use crate::Result;
+use crate::clang::Library;
+use crate::edits::Edits;
+use crate::message::Message;
+use crate::source::{Sources, shown};
+use program::Program;
+use reach::Reach;
+
+#[derive(Default)]
+pub struct Marking {
+    /// What cannot run on a device.
+    pub errors: Vec<Message>,
+    pub warnings: Vec<Message>,
+    /// The flags that nvcc needs for the result, each with the reason.
+    pub missing_flags: BTreeMap<&'static str, Message>,
+    /// The sources and all of the user's headers that they include, as the compiler names them.
+    pub files: Vec<PathBuf>,
+}
+
+/// The units are one program: a function may be called in one and defined in another.
+pub fn mark(units: &[Unit], sources: &Sources, edits: &mut Edits) -> Result<Marking> {
+    let library = Library::load()?;
+    let mut program = Program::default();
+    let mut files = Vec::new();
+    for (index, unit) in units.iter().enumerate() {
+        files.extend(parse::add_unit(&mut program, index, unit, &library, sources)?);
+    }
+    let reach = Reach::of(&program);
+    marks::write(&program, &reach, edits);
+    Ok(Marking { files, ..report::findings(&program, &reach, units) })
+}
+
+/// Whether `unit` can be passed over unread.
+pub fn has_no_device_code(unit: &Unit, sources: &Sources) -> bool {
+    sources.get(&unit.path).is_ok_and(|source| nim::is_host_module(&source))
+}
+
+/// Warns of each edited header that a compiler without `__device__` reads too.
+pub fn seen_by_host_compilers(host_units: &[Unit], edits: &Edits, sources: &Sources) -> Vec<Message> {
+    let mut warnings = BTreeMap::new();
+    for unit in host_units {
+        let included = unit.sources(sources);
+        let defines_them =
+            |text: &str| text.contains("__device__") || text.contains("cuda_runtime") || text.contains("hip_runtime");
+        let mut directives = included.iter().flat_map(|source| {
+            source
+                .lexed()
+                .directives
+                .iter()
+                .map(|directive| String::from_utf8_lossy(&source.text[directive.bytes.clone()]))
+        });
+        let mut flags = unit.flags.for_clang.iter().map(|flag| flag.to_string_lossy());
+        if directives.any(|text| defines_them(&text)) || flags.any(|flag| defines_them(&flag)) {
+            continue;
+        }
+        for header in included.iter().skip(1).filter(|header| edits.touches(header)) {
+            let (name, includer) = (shown(&header.path).display(), shown(&unit.path).display());
+            warnings.entry(header.path.clone()).or_insert(Message {
+                title: format!("{includer} includes {name} too, and its compiler does not know `__host__ __device__`"),
+                place: None,
+                note: None,
+                help: Some(
+                    "compile it with `-D__host__= -D__device__=`, or use the wrapper, which edits no file".into(),
+                ),
+            });
+        }
+    }
+    warnings.into_values().collect()
+}

@@ -1,0 +1,3 @@
+namespace library {
+template <class F> __host__ __device__ int apply(F f) { return f(); }
+}

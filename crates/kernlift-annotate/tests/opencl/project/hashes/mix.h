@@ -1,0 +1,1 @@
+«inline→INLINE» word mix(word x) { return x; }

@@ -1,0 +1,1 @@
+static inline uint cipher(uint x) { return ~x; }
