@@ -21,6 +21,8 @@ pub enum EntryKind {
     Map { index: Scalar },
     /// Run by every thread as written.
     Kernel,
+    /// Its loops are shared between however many threads a launch has along x. Each iteration is an item.
+    Loop,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

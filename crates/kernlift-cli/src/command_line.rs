@@ -71,11 +71,11 @@ pub enum Format {
 }
 
 #[derive(Args)]
-#[command(group = ArgGroup::new("shape").required(true))]
+#[command(group = ArgGroup::new("shape"))]
 pub struct Run {
     #[command(flatten)]
     pub code: Code,
-    /// Call a map for this many items
+    /// Call a map for this many items; a loop has its own count
     #[arg(short = 'n', long, group = "shape", conflicts_with_all = ["kernels", "block", "shared"])]
     pub items: Option<u64>,
     /// Run a kernel on this many blocks
@@ -125,6 +125,9 @@ pub struct Diff {
     /// An entry of the sources that every thread runs as written
     #[arg(long = "kernel", value_name = "NAME")]
     pub kernels: Vec<String>,
+    /// An entry of the sources whose outer loop is spread over the threads
+    #[arg(long = "loop", value_name = "NAME")]
+    pub loops: Vec<String>,
     #[command(flatten)]
     pub flags: Option<CompilerFlags>,
 }
@@ -141,6 +144,9 @@ pub struct Code {
     /// An entry that every thread runs as written
     #[arg(long = "kernel", value_name = "NAME")]
     pub kernels: Vec<String>,
+    /// An entry whose outer loop is spread over the threads
+    #[arg(long = "loop", value_name = "NAME")]
+    pub loops: Vec<String>,
     /// The size of the device's heap, such as 64M or 2G [default: 256M]
     #[arg(long, value_name = "SIZE")]
     pub heap: Option<ByteSize>,
@@ -174,6 +180,9 @@ pub struct CompilerFlags {
     /// A function that does nothing on the device, and returns zeros
     #[arg(long = "stub", value_name = "NAME", help_heading = "Compiling")]
     stubs: Vec<String>,
+    /// Give the entries untyped pointers in place of those to structs
+    #[arg(long, help_heading = "Compiling")]
+    wrap_kernels: bool,
 }
 
 impl Command {
@@ -210,9 +219,11 @@ impl Code {
             options.fast_math = flags.fast_math.unwrap_or_default();
             options.vector_width = flags.vector_width;
             options.stubs.clone_from(&flags.stubs);
+            options.wrap_kernels = flags.wrap_kernels;
         }
         let maps = self.maps.iter().cloned().map(EntryRequest::Map);
-        let entries: Vec<_> = maps.chain(self.kernels.iter().cloned().map(EntryRequest::Kernel)).collect();
+        let kernels = self.kernels.iter().cloned().map(EntryRequest::Kernel);
+        let entries = maps.chain(kernels).chain(self.loops.iter().cloned().map(EntryRequest::Loop)).collect();
         (sources, entries, options)
     }
 }

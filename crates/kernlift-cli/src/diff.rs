@@ -7,11 +7,11 @@ use crate::failure::{Failure, Result};
 use crate::output;
 
 pub fn diff(command: Diff) -> Result<()> {
-    let Diff { old, new, targets, threshold, json, maps, kernels, flags } = command;
+    let Diff { old, new, targets, threshold, json, maps, kernels, loops, flags } = command;
     let mut settings = Settings::default();
     settings.targets = crate::build::distinct(targets.iter().map(|request| request.single()));
     (settings.sources, settings.entries, settings.options) =
-        Code { inputs: Vec::new(), maps, kernels, heap: None, flags }.request();
+        Code { inputs: Vec::new(), maps, kernels, loops, heap: None, flags }.request();
     let comparison = kernlift_diff::compare(&old, &new, &settings).map_err(|error| match error {
         kernlift_diff::Error::Usage(message) => Failure::Usage(message),
         _ => Failure::Error(error.to_string()),

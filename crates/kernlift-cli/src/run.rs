@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use kernlift::{Arg, Buffer, Bundle, Device, Entry, Grid, Kernel, ParamKind, Stream, Target};
+use kernlift::{Arg, Buffer, Bundle, Device, Entry, EntryKind, Grid, Kernel, ParamKind, Stream, Target};
 use kernlift_compiler::TargetRequest;
 use serde_json::json;
 
@@ -28,12 +28,19 @@ enum Operand<'a> {
 }
 
 pub fn run(command: &Run) -> Result<()> {
+    let Code { maps, kernels, .. } = &command.code;
+    if command.items.is_none() && command.grid.is_none() && !(maps.is_empty() && kernels.is_empty()) {
+        return Err(no_shape());
+    }
     let device = command.device.as_deref().map_or_else(Device::open_default, Device::open)?;
     if command.count_opcodes && device.take_opcode_counts().is_none() {
         return Err(Failure::Usage("--count-opcodes needs `--device ptx-sim`".into()));
     }
     check_destinations_differ(&command.arguments)?;
     let mut kernel = load(&command.code, &device)?;
+    if command.items.is_none() && command.grid.is_none() && kernel.entry().kind != EntryKind::Loop {
+        return Err(no_shape());
+    }
     if command.json {
         kernel = kernel.printing_to(|_, text| Stream::Error.write(text));
     }
@@ -56,8 +63,12 @@ pub fn run(command: &Run) -> Result<()> {
     report(command, &device, kernel.entry(), times, opcode_counts)
 }
 
+fn no_shape() -> Failure {
+    Failure::Usage("a map needs `-n` (`--items`), and a kernel needs `--grid` and `--block`".into())
+}
+
 fn load(code: &Code, device: &Device) -> Result<Kernel> {
-    let name = match code.maps.iter().chain(&code.kernels).collect::<Vec<_>>()[..] {
+    let name = match code.maps.iter().chain(&code.kernels).chain(&code.loops).collect::<Vec<_>>()[..] {
         [] => None,
         [name] => Some(name),
         _ => return Err(Failure::Usage("`run` launches one entry, so it takes one --map or --kernel".into())),
@@ -169,6 +180,7 @@ fn launch(command: &Run, kernel: &Kernel, operands: &[Operand]) -> Result<Durati
             Some((grid, block)) => {
                 kernel.launch_grid(Grid::new(grid, block).with_shared_bytes(command.shared.unwrap_or(0)), &args)
             }
+            None if kernel.entry().kind == EntryKind::Loop => kernel.launch_loop(&args),
             None => kernel.launch_map(command.items.unwrap_or(0), &args),
         }
     };

@@ -14,6 +14,7 @@ pub mod explain;
 mod frame;
 mod input;
 mod link;
+mod loops;
 mod names;
 mod options;
 mod passes;

@@ -26,12 +26,14 @@ pub struct Sources {
 pub enum EntryRequest {
     Map(String),
     Kernel(String),
+    /// A function whose outer loops are spread over the threads.
+    Loop(String),
 }
 
 impl EntryRequest {
     pub(crate) fn name(&self) -> &str {
         match self {
-            Self::Map(name) | Self::Kernel(name) => name,
+            Self::Map(name) | Self::Kernel(name) | Self::Loop(name) => name,
         }
     }
 }
@@ -47,6 +49,8 @@ pub struct Options {
     pub heap: Option<ByteSize>,
     /// Source names or paths of functions that do nothing on a device.
     pub stubs: Vec<String>,
+    /// Gives the entries untyped pointers in place of those to structs.
+    pub wrap_kernels: bool,
 }
 
 impl Options {

@@ -9,7 +9,7 @@ use crate::entries::{self, Chosen, Loaded, Lookup};
 use crate::input::{self, Extent, Mir};
 use crate::link::{self, Formatters, Library};
 use crate::stubs::Stubs;
-use crate::{EntryRequest, Options, Program, Result, Sources, check, passes, printing};
+use crate::{EntryRequest, Options, Program, Result, Sources, check, loops, passes, printing};
 
 /// The entries and all that they reach, after the passes but before the check.
 pub struct Linked {
@@ -60,11 +60,13 @@ impl Linked {
 
     pub fn finish(self, options: &Options) -> Result<Program> {
         self.check(&self.entries)?;
-        let Self { module, entries, mut fault_sites, .. } = self;
+        let Self { module, entries, library, mut fault_sites, .. } = self;
 
+        loops::run(&module, &entries, &library)?;
         passes::lower(&module, &mut fault_sites)?;
+        loops::number_by_iteration(&module, &Vec::from_iter(entries.iter().map(|entry| entry.function(&module))));
         link::internalise(&module)?;
-        let entries = entries::export(&module, entries);
+        let entries = entries::export(&module, entries, options.wrap_kernels);
         module.run_passes("strip-nonlinetable-debuginfo", None)?;
         let module = passes::retype_soft_floats(module)?;
         module.verify()?;

@@ -163,6 +163,11 @@ impl Builder {
         Inst(Value(llvm!(LLVMBuildAtomicRMW(self.raw, op, pointer.0, value.0, ordering, 0))))
     }
 
+    /// Gives the old value, and whether it was `expected`.
+    pub fn compare_exchange(&self, pointer: Value, expected: Value, new: Value, ordering: Ordering) -> Inst {
+        Inst(Value(llvm!(LLVMBuildAtomicCmpXchg(self.raw, pointer.0, expected.0, new.0, ordering, ordering, 0))))
+    }
+
     pub fn fence(&self, ordering: Ordering) -> Inst {
         Inst(Value(llvm!(LLVMBuildFence(self.raw, ordering, 0, UNNAMED))))
     }

@@ -4,16 +4,23 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use kernlift_bundle::{Entry, EntryKind};
+use kernlift_bundle::{Entry, EntryKind, Target};
 
 use crate::console::{Printer, Stream};
-use crate::drivers::{Call, Shape};
+use crate::drivers::{Call, Shape, ptx_sim};
 use crate::{Arg, Error, Module, Result, argument, number};
 
 /// CUDA's limits hold on every device, so that a launch which works on one works on all.
 const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
 const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
 const MAX_BLOCK_THREADS: u64 = 1024;
+
+/// Only the device knows how long a loop is. These blocks and threads fill a large GPU, and any code fits such a block.
+const GPU_LOOP_GRID: (u32, u32) = (2048, 128);
+/// An OpenCL device may be a CPU, where each idle thread costs, as it does in the simulator.
+const OPENCL_LOOP_GRID: (u32, u32) = (512, 64);
+const SIMULATED_LOOP_GRID: (u32, u32) = (4, 64);
+const LOOP_BLOCKS_PER_CORE: u32 = 8;
 
 /// An entry of a [`Module`], which it keeps loaded.
 #[derive(Clone, Debug)]
@@ -98,7 +105,7 @@ impl Kernel {
     pub unsafe fn launch_map(&self, items: u64, args: &[Arg]) -> Result<Duration> {
         let name = &self.entry().name;
         let EntryKind::Map { index } = self.entry().kind else {
-            return Err(Error::Usage(format!("`{name}` is a kernel: it takes a grid and a block, not an item count")));
+            return Err(self.wrong_launch("an item count"));
         };
         let most = *number::range(index).end();
         if i128::from(items) > most {
@@ -110,19 +117,52 @@ impl Kernel {
         unsafe { self.launch(Shape::Items { count: items, index }, args) }
     }
 
-    /// Runs a kernel on every thread of `grid`, and returns the time that took on the device.
+    /// Runs a kernel or a loop on every thread of `grid`, and returns the time that took on the device.
     ///
     /// # Safety
     /// As for [`Kernel::launch_map`].
     pub unsafe fn launch_grid(&self, grid: Grid, args: &[Arg]) -> Result<Duration> {
-        if self.entry().kind != EntryKind::Kernel {
-            let name = &self.entry().name;
-            return Err(Error::Usage(format!("`{name}` is a map: it takes an item count, not a grid and a block")));
+        match self.entry().kind {
+            EntryKind::Map { .. } => return Err(self.wrong_launch("a grid and a block")),
+            EntryKind::Loop if grid.blocks[1..] != [1, 1] || grid.threads[1..] != [1, 1] => {
+                return Err(Error::Usage(format!("`{}` is a loop: its threads lie along x alone", self.entry().name)));
+            }
+            _ => {}
         }
         grid.check()?;
         let grid = grid.with_shared_bytes(grid.shared_bytes.saturating_add(argument::shared_bytes(self.entry(), args)));
         // SAFETY: the caller's promise is the same.
         unsafe { self.launch(Shape::Grid(grid), args) }
+    }
+
+    /// Runs a loop on as many threads as suit the device, and returns the time that took there.
+    ///
+    /// # Safety
+    /// As for [`Kernel::launch_map`], where each iteration is an item.
+    pub unsafe fn launch_loop(&self, args: &[Arg]) -> Result<Duration> {
+        if self.entry().kind != EntryKind::Loop {
+            return Err(self.wrong_launch("a loop's launch"));
+        }
+        let (module, info) = (&self.module.0, self.module.0.device.info());
+        let (blocks, threads) = match info.target {
+            Target::Cpu(_) => {
+                (rayon::current_num_threads() as u32 * LOOP_BLOCKS_PER_CORE, module.needs[self.index].lanes)
+            }
+            _ if info.name == ptx_sim::NAME => SIMULATED_LOOP_GRID,
+            Target::OpenCl => OPENCL_LOOP_GRID,
+            _ => GPU_LOOP_GRID,
+        };
+        // SAFETY: the caller's promise is the same.
+        unsafe { self.launch_grid(Grid::new([blocks, 1, 1], [threads.max(1), 1, 1]), args) }
+    }
+
+    fn wrong_launch(&self, given: &str) -> Error {
+        let (kind, wanted) = match self.entry().kind {
+            EntryKind::Map { .. } => ("map", "an item count"),
+            EntryKind::Kernel => ("kernel", "a grid and a block"),
+            EntryKind::Loop => ("loop", "its count from its arguments"),
+        };
+        Error::Usage(format!("`{}` is a {kind}: it takes {wanted}, not {given}", self.entry().name))
     }
 
     unsafe fn launch(&self, shape: Shape, args: &[Arg]) -> Result<Duration> {

@@ -22,7 +22,13 @@ impl Text<'_> {
         let mut expanded = HashSet::new();
         let tree = |entry: &Entry| {
             let place = self.function(entry.function).defined_at.as_ref().map(|line| format!("  {line}"));
-            let kind = if entry.is_map { "map" } else { "kernel" };
+            let kind = if entry.is_map {
+                "map"
+            } else if entry.is_loop {
+                "loop"
+            } else {
+                "kernel"
+            };
             let mut lines = vec![format!("{kind} {}{}", entry.name, place.unwrap_or_default())];
             expanded.insert(entry.function);
             self.add_branches(entry.function, "", &mut expanded, &mut lines);

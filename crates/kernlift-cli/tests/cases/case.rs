@@ -26,6 +26,8 @@ pub struct Case {
     pub packages: Vec<String>,
     /// Faults are tried with the first.
     pub shapes: Vec<Shape>,
+    /// Whether its grids launch a `--loop`.
+    pub is_loop: bool,
     pub faults: Vec<ExpectedFault>,
     /// Whether it is among those that always run on OpenCL.
     pub is_for_opencl: bool,
@@ -69,6 +71,7 @@ impl Case {
             standard: values("standard: ").next().map(str::to_owned),
             packages: values("needs: ").map(str::to_owned).collect(),
             shapes: if grids.is_empty() { vec![Shape::Items(ITEMS)] } else { grids },
+            is_loop: values("entry: ").any(|kind| kind == "loop"),
             faults,
             is_for_opencl: OPENCL_CASES.split_whitespace().any(|name| path.ends_with(name)),
         }
@@ -89,7 +92,8 @@ impl Case {
         let mut sources = Sources::default();
         sources.paths.extend(self.package().into_iter().chain([path]).map(Path::to_owned));
         sources.standards.extend(self.standard.clone());
-        let entry = if self.is_map() { EntryRequest::Map } else { EntryRequest::Kernel }("kernel".into());
+        let on_grid = if self.is_loop { EntryRequest::Loop } else { EntryRequest::Kernel };
+        let entry = if self.is_map() { EntryRequest::Map } else { on_grid }("kernel".into());
         Program::lift(&sources, &[entry], &Options::default())
     }
 

@@ -17,7 +17,7 @@ pub use diagnostic::Diagnostic;
 pub use forms::is_special_address;
 pub use problem::HOW_TO_GET_BITCODE;
 
-use crate::entries::Loaded;
+use crate::entries::{Form, Loaded};
 use crate::frame::Frame;
 use crate::input::NIM_TOP_LEVEL;
 use crate::link::Library;
@@ -32,7 +32,7 @@ pub fn run(module: &Module, entries: &[Loaded], library: &Library, constructed: 
     let (mut reports, mut seen) = (Vec::new(), HashSet::new());
     for entry in entries {
         reports.extend(entry.entry.as_ref().err().map(|diagnostic| diagnostic.render()));
-        let rules = Rules { library, constructed, layout: module.layout(), is_map: entry.is_map };
+        let rules = Rules { library, constructed, layout: module.layout(), is_map: entry.form != Form::Kernel };
         let reach = Reach::from(entry.function(module), library);
         for finding in findings::most_telling(&reach, &rules) {
             let ((file, line), Problem { kind, subject }) = (Frame::of_site(finding.site).place(), &finding.problem);

@@ -16,6 +16,7 @@ pub struct Rules<'a> {
     /// The variables of the static constructors that cannot run.
     pub constructed: &'a HashSet<String>,
     pub layout: Layout,
+    /// Or a loop, whose iterations are items too.
     pub is_map: bool,
 }
 

@@ -13,7 +13,7 @@ use super::crates::{Crates, Node};
 use super::fingerprint::Reach;
 use super::selection::Selection;
 use super::{Launch, Recipe, phases, symbol_number};
-use crate::entries::{Chosen, Loaded};
+use crate::entries::{Chosen, Form, Loaded};
 use crate::link::{self, Formatters, Role, Unit};
 use crate::names::SourcePath;
 use crate::pipeline::{self, Linked};
@@ -57,13 +57,17 @@ fn link(crates: &Crates, launches: &[&Launch], choices: &[&Choice], recipe: &Rec
     let reaches = launches.iter().map(|launch| &launch.reach).chain(choices.iter().map(|choice| &choice.reach));
     let selection = Selection::of(crates, reaches);
     let choose = |launch: &&Launch| {
-        Ok(Chosen { symbol: selection.name_of(launch.entry)?, path: launch.path.clone(), is_map: launch.is_map })
+        Ok(Chosen {
+            symbol: selection.name_of(launch.entry)?,
+            path: launch.path.clone(),
+            form: Form::map_if(launch.is_map),
+        })
     };
     let mut chosen = launches.iter().map(choose).collect::<Result<Vec<_>>>()?;
     let mut table = None;
     if !choices.is_empty() {
         table = Some(table_of(crates, choices.iter().map(|choice| choice.reach.nodes[0]), &selection)?);
-        chosen.push(Chosen { symbol: CHOICES_ENTRY.into(), path: SourcePath::of(CHOICES_ENTRY), is_map: true });
+        chosen.push(Chosen { symbol: CHOICES_ENTRY.into(), path: SourcePath::of(CHOICES_ENTRY), form: Form::Map });
     }
     let library = selection.library(table, input::standard_library)?;
     pipeline::link_chosen(crates.session()?, library, chosen, &recipe.options)
@@ -112,7 +116,7 @@ fn blame(linked: &Linked, choices: &[&Choice]) -> HashMap<u64, String> {
         let (symbol, kind) = (function.name(), EntryKind::Kernel);
         let entry = Ok(Entry { name: symbol.clone(), symbol: String::new(), kind, params: Vec::new() });
         let path = super::places::path_of(function);
-        let refusal = linked.check(&[Loaded { path, symbol, is_map: false, entry }]).err()?;
+        let refusal = linked.check(&[Loaded { path, symbol, form: Form::Kernel, entry }]).err()?;
         Some((symbol_number(&function.name()), refusal.to_string()))
     };
     functions.into_iter().filter_map(refusal).collect()

@@ -16,7 +16,7 @@ use crate::pipeline::Linked;
 use crate::references::{is_shared_state, symbols_in};
 
 pub fn check(linked: &Linked) -> Result<()> {
-    let blocks = linked.entries.iter().filter(|entry| !entry.is_map);
+    let blocks = linked.entries.iter().filter(|entry| entry.form == crate::entries::Form::Kernel);
     refuse_all(blocks.flat_map(|entry| refusals(entry, entry.function(&linked.module))).collect())
 }
 

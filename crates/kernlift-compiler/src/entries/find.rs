@@ -10,7 +10,20 @@ const MOST_LISTED: usize = 10;
 pub struct Chosen {
     pub symbol: String,
     pub path: SourcePath,
-    pub is_map: bool,
+    pub form: Form,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Map,
+    Kernel,
+    Loop,
+}
+
+impl Form {
+    pub fn map_if(is_map: bool) -> Self {
+        if is_map { Self::Map } else { Self::Kernel }
+    }
 }
 
 pub enum Lookup<'a> {
@@ -28,11 +41,14 @@ pub struct Candidate<'a> {
 
 /// With no requests, the entries that the inputs mark.
 pub fn choose(library: &Library, requests: &[EntryRequest]) -> Result<Vec<Chosen>> {
-    let chosen_as =
-        |candidate: Candidate, is_map| Chosen { symbol: candidate.linked_name, path: candidate.path, is_map };
+    let chosen_as = |candidate: Candidate, form| Chosen { symbol: candidate.linked_name, path: candidate.path, form };
     if requests.is_empty() {
-        let marked = functions(library).filter(|candidate| candidate.symbol.kind == SymbolKind::Kernel);
-        let marked: Vec<_> = marked.map(|candidate| chosen_as(candidate, false)).collect();
+        let if_marked = |candidate: Candidate| match candidate.symbol.kind {
+            SymbolKind::Kernel => Some(chosen_as(candidate, Form::Kernel)),
+            SymbolKind::Loop => Some(chosen_as(candidate, Form::Loop)),
+            _ => None,
+        };
+        let marked: Vec<_> = functions(library).filter_map(if_marked).collect();
         return if marked.is_empty() { Err(Error::NoKernel) } else { Ok(marked) };
     }
     let (mut chosen, mut errors) = (Vec::new(), Vec::new());
@@ -40,7 +56,12 @@ pub fn choose(library: &Library, requests: &[EntryRequest]) -> Result<Vec<Chosen
         let name = request.name();
         match look_up(library, request) {
             Lookup::Found(candidate) => {
-                let entry = chosen_as(candidate, matches!(request, EntryRequest::Map(_)));
+                let form = match request {
+                    EntryRequest::Map(_) => Form::Map,
+                    EntryRequest::Kernel(_) => Form::Kernel,
+                    EntryRequest::Loop(_) => Form::Loop,
+                };
+                let entry = chosen_as(candidate, form);
                 if !chosen.contains(&entry) {
                     chosen.push(entry);
                 }

@@ -4,11 +4,12 @@ mod find;
 mod shared_params;
 mod signature;
 pub mod source_type;
+mod structs;
 
 use kernlift_bundle::Entry;
 use kernlift_llvm::{Function, Linkage, Module};
 
-pub use find::{Chosen, Lookup, choose, fit, look_up, look_up_name};
+pub use find::{Chosen, Form, Lookup, choose, fit, look_up, look_up_name};
 
 use crate::check::Diagnostic;
 use crate::link::{self, Library};
@@ -25,7 +26,7 @@ pub struct Loaded {
     /// Its name in the module, which nothing else can refer to.
     pub symbol: String,
     pub path: SourcePath,
-    pub is_map: bool,
+    pub form: Form,
     /// Without its symbol. The error is reported together with those of the check.
     pub entry: std::result::Result<Entry, Box<Diagnostic>>,
 }
@@ -39,7 +40,7 @@ impl Loaded {
 /// Each entry gets a copy of its function. Whatever calls that function links another.
 pub fn load(module: &Module, library: &mut Library, chosen: Vec<Chosen>) -> Result<Vec<Loaded>> {
     let mut loaded = Vec::new();
-    for Chosen { symbol, path, is_map } in chosen {
+    for Chosen { symbol, path, form } in chosen {
         let name = path.within_crate().join("::");
         let function = library.load(module, &symbol)?.ok_or_else(|| match library.machine_code_of(&symbol) {
             Some(origin) => Error::Input(format!(
@@ -55,21 +56,25 @@ pub fn load(module: &Module, library: &mut Library, chosen: Vec<Chosen>) -> Resu
         function.set_name(&format!("kernlift.entry.{}", loaded.len()));
         function.set_linkage(Linkage::LLVMExternalLinkage);
         function.set_calling_convention(C_CONVENTION);
-        let entry = signature::read(function, name, is_map);
+        let entry = signature::read(function, name, form);
         let function = shared_params::take_sizes(module, function);
-        loaded.push(Loaded { symbol: function.name(), path, is_map, entry });
+        loaded.push(Loaded { symbol: function.name(), path, form, entry });
     }
     Ok(loaded)
 }
 
 /// Gives each entry its name in the output. The check must have passed.
-pub fn export(module: &Module, entries: Vec<Loaded>) -> Vec<Entry> {
+pub fn export(module: &Module, entries: Vec<Loaded>, is_untyped: bool) -> Vec<Entry> {
     let export = |loaded: Loaded| {
         let base = identifier(loaded.path.base_name());
         let mut candidates = [base.clone()].into_iter().chain((2..).map(|number| format!("{base}_{number}")));
         let symbol = candidates.find(|name| module.global(name).is_none()).expect("there is no last number");
         loaded.function(module).set_name(&symbol);
-        Entry { symbol, ..loaded.entry.unwrap_or_else(|_| unreachable!("the check refuses a bad signature")) }
+        let mut entry = loaded.entry.unwrap_or_else(|_| unreachable!("the check refuses a bad signature"));
+        if is_untyped {
+            structs::forget(&mut entry);
+        }
+        Entry { symbol, ..entry }
     };
     entries.into_iter().map(export).collect()
 }

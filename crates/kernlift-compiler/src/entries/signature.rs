@@ -3,6 +3,7 @@
 use kernlift_bundle::{Element, Entry, EntryKind, Param, ParamKind, Scalar};
 use kernlift_llvm::{Function, Metadata, Place, TypeKind};
 
+use super::Form;
 use super::source_type::SourceType;
 use crate::check::Diagnostic;
 use crate::input::{NimParam, NimRole};
@@ -19,8 +20,8 @@ const NIM_PARAMS: &str = "a launch passes numbers, and buffers as `openArray`, `
 struct Unfit(String, &'static str);
 
 /// The entry's symbol is left empty.
-pub fn read(function: Function, name: String, is_map: bool) -> Result<Entry, Box<Diagnostic>> {
-    match kind_and_params(function, is_map) {
+pub fn read(function: Function, name: String, form: Form) -> Result<Entry, Box<Diagnostic>> {
+    match kind_and_params(function, form) {
         Ok((kind, params)) => Ok(Entry { name, symbol: String::new(), kind, params }),
         Err(Unfit(reason, help)) => {
             let title = format!("`{name}` cannot be an entry: {reason}");
@@ -29,7 +30,7 @@ pub fn read(function: Function, name: String, is_map: bool) -> Result<Entry, Box
     }
 }
 
-fn kind_and_params(function: Function, is_map: bool) -> Result<(EntryKind, Vec<Param>), Unfit> {
+fn kind_and_params(function: Function, form: Form) -> Result<(EntryKind, Vec<Param>), Unfit> {
     let returns_in_memory = (0..function.params().len()).any(|at| has(function, at, "sret"));
     if !function.signature().result().is_void() || returns_in_memory {
         return Err(lost_result());
@@ -46,8 +47,10 @@ fn kind_and_params(function: Function, is_map: bool) -> Result<(EntryKind, Vec<P
             param.kind = ParamKind::SharedBytes;
         }
     }
-    if !is_map {
-        return Ok((EntryKind::Kernel, params));
+    match form {
+        Form::Kernel => return Ok((EntryKind::Kernel, params)),
+        Form::Loop => return Ok((EntryKind::Loop, params)),
+        Form::Map => {}
     }
     use Scalar::*;
     let index = match params.first().map(|param| param.kind) {

@@ -11,6 +11,7 @@ use kernlift_llvm::Module;
 pub use report::*;
 
 use crate::call_graph::instructions;
+use crate::entries::Form;
 use crate::frame::Frame;
 use crate::pipeline::{self, Linked};
 use crate::remarks::{self, Placed, Remark};
@@ -60,7 +61,8 @@ impl Explanation {
 fn entries_of(linked: &Linked, graph: &Graph) -> Vec<Entry> {
     let describe = |entry: &crate::entries::Loaded| Entry {
         name: entry.path.within_crate().join("::"),
-        is_map: entry.is_map,
+        is_map: entry.form == Form::Map,
+        is_loop: entry.form == Form::Loop,
         function: graph.id(&Frame::of_symbol(*entry.function(&linked.module))).expect("the graph starts at it"),
     };
     linked.entries.iter().map(describe).collect()

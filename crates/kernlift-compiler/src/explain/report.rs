@@ -26,8 +26,9 @@ pub struct Explanation {
 #[non_exhaustive]
 pub struct Entry {
     pub name: String,
-    /// Else it is a kernel.
     pub is_map: bool,
+    /// What is neither is a kernel.
+    pub is_loop: bool,
     pub function: FunctionId,
 }
 

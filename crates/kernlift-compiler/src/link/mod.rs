@@ -6,6 +6,7 @@
 mod constructors;
 mod conventions;
 mod library;
+mod marks;
 mod symbols;
 mod unit;
 

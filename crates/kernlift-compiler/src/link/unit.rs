@@ -2,7 +2,7 @@
 
 use kernlift_llvm::{Function, Global, Linkage, Module};
 
-use super::constructors;
+use super::{constructors, marks};
 use crate::names::{self, SourcePath};
 
 /// `ptx_kernel`, by which an input marks its entries.
@@ -53,6 +53,8 @@ pub enum SymbolKind {
     Function,
     /// A function that its input marks as an entry.
     Kernel,
+    /// Likewise, but its loop is yet to be spread over threads.
+    Loop,
     Variable,
     /// Listed by an archive's index, which does not say.
     Unknown,
@@ -78,8 +80,7 @@ impl Symbol {
     fn of(global: Global) -> Self {
         let function = global.aliasee().unwrap_or(*global).as_function();
         let kind = match function {
-            Some(function) if function.calling_convention() == KERNEL_CONVENTION => SymbolKind::Kernel,
-            Some(_) => SymbolKind::Function,
+            Some(function) => marks::kind_of(function),
             None => SymbolKind::Variable,
         };
         let name = global.name();

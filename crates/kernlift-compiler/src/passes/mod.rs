@@ -48,6 +48,7 @@ pub use math::exact::{bind as bind_exact_math, is_known as is_exact_math};
 pub use math::name_in_c as math_name;
 pub use runtime::{CONSTRUCTORS, link as link_text};
 pub use soft_floats::{holds_unusual_float, is_left_with_unusual_float, retype as retype_soft_floats};
+pub use start_up::START_UP;
 pub use thread_locals::destructors::RUN_DESTRUCTORS;
 pub use unwinding::make_call;
 

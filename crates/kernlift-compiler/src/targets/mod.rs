@@ -12,16 +12,18 @@ mod nvptx;
 mod opencl;
 mod shared_addresses;
 mod shared_memory;
+mod shares;
 mod spaces;
 mod waiting;
 
-use kernlift_bundle::{Code, CpuLevel, Entry, LaunchNeeds, Target};
+use kernlift_bundle::{Code, CpuLevel, Entry, EntryKind, LaunchNeeds, Target};
 use kernlift_llvm::{Builder, Function, Inst, Linkage, Module, Opcode, Place, TargetMachine, Value};
 
 use crate::builtins::Builtin;
 use crate::call_graph::{CallGraph, with_callers};
 use crate::passes::hidden_params;
 use crate::{Options, Program, Result, support};
+use shares::Sharing;
 
 /// The hooks, in the order in which they are called.
 trait Platform {
@@ -34,6 +36,10 @@ trait Platform {
 
     /// Defines those math functions that the options take from elsewhere than [`support`].
     fn bind_math(&self, module: &Module, options: &Options) -> Result<()>;
+
+    fn sharing(&self) -> Sharing {
+        Sharing::GridStride
+    }
 
     /// Makes the entries launchable, and implements the built-ins.
     fn lower(&self, module: &Module, entries: &mut [Launch]) -> Result<()>;
@@ -104,8 +110,12 @@ fn optimised(
     platform.bind_math(&module, options)?;
     support::link(&module)?;
     by_value::run(&module);
-    shared_addresses::run(&module, &program.manifest.entries)?;
-    let mut entries = launches(&module, &program.manifest.entries);
+    shares::define(&module, platform.sharing());
+    // With its shares defined, a loop is a kernel like any other.
+    let mut entries = program.manifest.entries.clone();
+    entries.iter_mut().filter(|entry| entry.kind == EntryKind::Loop).for_each(|entry| entry.kind = EntryKind::Kernel);
+    shared_addresses::run(&module, &entries)?;
+    let mut entries = launches(&module, &entries);
     platform.lower(&module, &mut entries)?;
     module.verify()?;
     platform.optimise(&mut module, machine, &mut entries, options)?;

@@ -7,10 +7,14 @@ use kernlift_llvm::{Builder, Function, Module, Opcode, Place, Type, Value};
 
 use super::builtins::HIDDEN_PARAMS;
 use super::context::{self, field};
+use crate::loops::SPREAD;
 use crate::targets::{Launch, add_wrapper, load_launchers_pointer, take_body};
 
 /// Up to this many instructions, a wide function is compiled a second time for groups with every lane in use.
 const COPIED_SIZE: usize = 4000;
+
+/// The one block in which a loop's C function runs it. Every vector width divides it.
+const LOOP_THREADS: i64 = 64;
 
 fn item_name(entry: &Entry) -> String {
     format!("{}.item", entry.symbol)
@@ -38,7 +42,12 @@ pub fn add_item_function(module: &Module, entry: &Entry) {
             args.push(builder.resize(index, params.remove(0), false));
             index
         }
-        EntryKind::Kernel => builder.add(first_thread_of_block(&builder, launch), index),
+        EntryKind::Kernel | EntryKind::Loop => {
+            if body.attributes().string(SPREAD).is_some() {
+                add_c_function(module, entry, &params);
+            }
+            builder.add(first_thread_of_block(&builder, launch), index)
+        }
     };
     let words = context::read(&builder, types.pointer(), launch, field!(args)).value();
     for (at, ty) in params.into_iter().enumerate() {
@@ -71,7 +80,7 @@ fn range_function(module: &Module, entry: &Entry) -> Function {
     module.declare(&format!("{}{CPU_ENTRY_SUFFIX}", entry.symbol), signature)
 }
 
-/// A map under its own name and C signature, which runs every item on the calling thread.
+/// A map or a loop under its own name and C signature, which runs every item on the calling thread.
 fn add_c_function(module: &Module, entry: &Entry, params: &[Type]) {
     let types = module.context();
     let params: Vec<_> = params.iter().copied().map(in_memory).collect();
@@ -83,13 +92,23 @@ fn add_c_function(module: &Module, entry: &Entry, params: &[Type]) {
         builder.store(ty.zero(), memory);
         memory
     });
-    for (at, arg) in (0..).zip(function.params().into_iter().skip(1)) {
+    let is_map = matches!(entry.kind, EntryKind::Map { .. });
+    for (at, arg) in (0..).zip(function.params().into_iter().skip(is_map.into())) {
         builder.store(arg, builder.offset(words, 8 * at));
     }
     builder
         .store(load_launchers_pointer(module, &builder, STATE_GLOBAL, 0), builder.offset(launch, field!(state) as i64));
     builder.store(words, builder.offset(launch, field!(args) as i64));
-    let count = builder.resize(function.params()[0], types.int(64), false);
+    let count = if is_map {
+        builder.resize(function.params()[0], types.int(64), false)
+    } else {
+        for (at, size) in [field!(grid_dim), field!(block_dim)].into_iter().zip([1, LOOP_THREADS]) {
+            for (axis, size) in [size, 1, 1].into_iter().enumerate() {
+                builder.store(types.int(32).const_int(size), builder.offset(launch, (at + 4 * axis) as i64));
+            }
+        }
+        types.int(64).const_int(LOOP_THREADS)
+    };
     builder.call(range_function(module, entry), &[launch, count.ty().zero(), count]);
     builder.ret(None);
 }

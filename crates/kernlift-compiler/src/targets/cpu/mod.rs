@@ -50,6 +50,10 @@ impl Platform for Cpu {
         Ok(())
     }
 
+    fn sharing(&self) -> super::Sharing {
+        super::Sharing::RangePerBlock
+    }
+
     fn lower(&self, module: &Module, entries: &mut [Launch]) -> Result<()> {
         if self.level == CpuLevel::Sse {
             fma::emulate(module)?;

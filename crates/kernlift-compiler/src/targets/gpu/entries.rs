@@ -46,7 +46,7 @@ pub fn add(module: &Module, entries: &[Launch], convention: u32, space: u32) -> 
         }
         match entry.kind {
             EntryKind::Map { index } => item_loop::build(module, &builder, body, args, index),
-            EntryKind::Kernel => {
+            EntryKind::Kernel | EntryKind::Loop => {
                 args.push(linear_thread_index(module, &builder));
                 builder.call(body, &args);
             }

@@ -1,0 +1,246 @@
+//! Stores such as `sums[at] += x`, whose order does not matter, and which can therefore be made atomic.
+
+use std::collections::{HashMap, HashSet};
+
+use kernlift_llvm::AtomicOp::{self, *};
+use kernlift_llvm::Opcode::*;
+use kernlift_llvm::{Builder, Inst, Module, Ordering, Value};
+
+use super::forms::Form;
+use super::shape::{leads_only_to_faults, sum_of};
+
+const RELAXED: Ordering = Ordering::LLVMAtomicOrderingMonotonic;
+const LONGEST_CHAIN: usize = 12;
+
+/// Each function of two values that picks one, by how its name ends.
+const PICKS: [&str; 12] =
+    ["smin", "smax", "umin", "umax", "minnum", "maxnum", "minimumnum", "maximumnum", "fmin", "fmax", "fminf", "fmaxf"];
+
+#[derive(Clone)]
+pub struct Update {
+    pub store: Inst,
+    /// What the memory held: a load, or what the same iteration stored there before.
+    pub old: Value,
+    /// The steps from that to the stored value, in order.
+    chain: Vec<Inst>,
+    /// In `if (x > *p) *p = x`, the comparison, and its result under which the store runs.
+    guard: Option<(Inst, bool)>,
+}
+
+/// Steps of one kind can be reordered.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Sum,
+    Product,
+    Bits(u32),
+    Pick,
+}
+
+pub fn of(store: Inst, form: &mut dyn FnMut(Value) -> Form) -> Option<Update> {
+    let (value, ty) = (store.operand(0), store.operand(0).ty());
+    let is_number = ty.int_bits().is_some_and(|bits| [8, 16, 32, 64].contains(&bits));
+    (is_number || [ty.context().float(), ty.context().double()].contains(&ty)).then_some(())?;
+    let mut search = Search { store, address: form(store.operand(1)), form };
+    match search.chain(value, None, LONGEST_CHAIN) {
+        Some((old, chain)) if !chain.is_empty() => Some(Update { store, old, chain, guard: None }),
+        _ => search.guarded(),
+    }
+}
+
+struct Search<'a> {
+    store: Inst,
+    address: Form,
+    form: &'a mut dyn FnMut(Value) -> Form,
+}
+
+impl Search<'_> {
+    fn is_old(&mut self, value: Value) -> bool {
+        let load = value.as_inst().filter(|it| it.is(LLVMLoad) && it.ordering().is_none()).map(|it| it.operand(0));
+        let is_other_store = |it: &Inst| it.is(LLVMStore) && *it != self.store && it.operand(0) == value;
+        let stores =
+            value.as_inst().into_iter().flat_map(|it| it.users()).filter_map(Value::as_inst).filter(is_other_store);
+        let mut addresses =
+            load.into_iter().chain(stores.map(|store| store.operand(1))).collect::<Vec<_>>().into_iter();
+        value.ty() == self.store.operand(0).ty() && addresses.any(|address| (self.form)(address) == self.address)
+    }
+
+    fn uses_old(&mut self, value: Value, depth: usize) -> bool {
+        let operands =
+            value.as_inst().filter(|it| depth > 0 && !it.is(LLVMPHI) && !it.is(LLVMLoad)).map(|it| it.operands());
+        self.is_old(value) || operands.into_iter().flatten().any(|operand| self.uses_old(operand, depth - 1))
+    }
+
+    fn chain(&mut self, value: Value, kind: Option<Kind>, depth: usize) -> Option<(Value, Vec<Inst>)> {
+        if depth < LONGEST_CHAIN && self.is_old(value) {
+            return Some((value, Vec::new()));
+        }
+        let (own, sides, steps) = step(value.as_inst().filter(|_| depth > 0)?)?;
+        let kind = match (kind, own) {
+            (Some(kind), Some(own)) if kind != own || own == Kind::Pick => return None,
+            _ => kind.or(own),
+        };
+        sides.iter().find_map(|&(from, other)| {
+            let (old, chain) = self.chain(from, kind, depth - 1)?;
+            (!other.is_some_and(|other| self.uses_old(other, 6))).then(|| (old, [chain, steps.clone()].concat()))
+        })
+    }
+
+    fn guarded(&mut self) -> Option<Update> {
+        let (store, block) = (self.store, self.store.block());
+        let [from] = block.predecessors()[..] else { return None };
+        let compare = from.terminator().condition()?.as_inst().filter(|&it| is_order(it))?;
+        let at = (0..2).find(|&at| self.is_old(compare.operand(at)))?;
+        let is_alone = block.insts().into_iter().all(|it| it == store || !it.is(LLVMStore) && !it.is_call());
+        let guard = Some((compare, from.successors()[0] == block));
+        (is_alone && (self.form)(compare.operand(1 - at)) == (self.form)(store.operand(0))).then(|| Update {
+            store,
+            old: compare.operand(at),
+            chain: Vec::new(),
+            guard,
+        })
+    }
+}
+
+fn is_order(compare: Inst) -> bool {
+    let predicate = match compare.opcode() {
+        LLVMICmp => format!("{:?}", compare.int_predicate()),
+        LLVMFCmp => format!("{:?}", compare.float_predicate()),
+        _ => return false,
+    };
+    ["LT", "LE", "GT", "GE"].iter().any(|order| predicate.ends_with(order))
+}
+
+/// The operands through which the old value may come, each with the other one.
+type Sides = Vec<(Value, Option<Value>)>;
+
+/// Its kind, which a conversion lacks, and the instructions that it takes.
+fn step(inst: Inst) -> Option<(Option<Kind>, Sides, Vec<Inst>)> {
+    let either = |left, right| vec![(left, Some(right)), (right, Some(left))];
+    if let Some((left, right, subtracts)) = sum_of(*inst).filter(|_| !inst.is(LLVMOr)) {
+        let checked = inst.operand(0).as_inst().filter(|_| inst.is(LLVMExtractValue));
+        let sides = if subtracts { vec![(left, Some(right))] } else { either(left, right) };
+        return Some((Some(Kind::Sum), sides, checked.into_iter().chain([inst]).collect()));
+    }
+    let (name, operands) = (inst.called_function().map(|it| it.intrinsic_name().unwrap_or(it.name())), inst.operands());
+    let (kind, sides) = match (inst.opcode(), &operands[..]) {
+        (LLVMSExt | LLVMZExt | LLVMTrunc | LLVMFPExt | LLVMFPTrunc, &[from]) => (None, vec![(from, None)]),
+        (LLVMFAdd, &[left, right]) => (Some(Kind::Sum), either(left, right)),
+        (LLVMFSub, &[left, right]) => (Some(Kind::Sum), vec![(left, Some(right))]),
+        (LLVMMul | LLVMFMul, &[left, right]) => (Some(Kind::Product), either(left, right)),
+        (LLVMShl | LLVMFDiv, &[left, right]) => (Some(Kind::Product), vec![(left, Some(right))]),
+        (opcode @ (LLVMAnd | LLVMOr | LLVMXor), &[left, right]) => {
+            (Some(Kind::Bits(opcode as u32)), either(left, right))
+        }
+        (LLVMCall, &[left, right, _])
+            if PICKS.iter().any(|pick| name.as_ref().is_some_and(|it| it.ends_with(pick))) =>
+        {
+            (Some(Kind::Pick), either(left, right))
+        }
+        (LLVMCall, &[_, _, sum, _])
+            if name.is_some_and(|it| ["fma", "fmaf", "fmuladd"].iter().any(|end| it.ends_with(end))) =>
+        {
+            (Some(Kind::Sum), vec![(sum, None)])
+        }
+        (LLVMSelect, &[condition, left, right]) => {
+            let compare = condition.as_inst().filter(|&it| is_order(it))?;
+            [[left, right], [right, left]].iter().any(|pair| compare.operands() == pair).then_some(())?;
+            return Some((Some(Kind::Pick), either(left, right), vec![compare, inst]));
+        }
+        _ => return None,
+    };
+    Some((kind, sides, vec![inst]))
+}
+
+impl Update {
+    fn steps(&self) -> impl Iterator<Item = Inst> {
+        self.chain.iter().copied().chain(self.guard.map(|(compare, _)| compare))
+    }
+
+    /// Whether anything but `all` the updates of its address, or a check for overflow, uses what the memory held or holds.
+    pub fn is_observed(&self, all: &[&Update]) -> bool {
+        let own: HashSet<_> = all.iter().flat_map(|it| it.steps().chain([it.store])).map(|inst| *inst).collect();
+        let values = self.chain.iter().map(|inst| **inst).chain([self.old]);
+        values.flat_map(Value::users).any(|user| !own.contains(&user) && !only_checks(user, LONGEST_CHAIN))
+    }
+
+    /// The one operation that does it, if there is one, and its operand.
+    fn as_operation(&self) -> Option<(AtomicOp, Value)> {
+        let last = *self
+            .chain
+            .last()
+            .filter(|it| self.chain.len() == 1 || it.is(LLVMExtractValue) && self.chain.len() == 2)?;
+        let operation = match (last.opcode(), sum_of(*last)) {
+            (LLVMAnd, _) => LLVMAtomicRMWBinOpAnd,
+            (LLVMOr, _) => LLVMAtomicRMWBinOpOr,
+            (LLVMXor, _) => LLVMAtomicRMWBinOpXor,
+            (LLVMFAdd, _) => LLVMAtomicRMWBinOpFAdd,
+            (LLVMFSub, _) => LLVMAtomicRMWBinOpFSub,
+            (_, Some((.., subtracts))) => [LLVMAtomicRMWBinOpAdd, LLVMAtomicRMWBinOpSub][usize::from(subtracts)],
+            _ => return None,
+        };
+        Some((operation, self.chain[0].operand(usize::from(self.chain[0].operand(0) == self.old))))
+    }
+
+    fn compare_and_exchange(&self, module: &Module) {
+        let (address, ty, before) = (self.store.operand(1), self.store.operand(0).ty(), self.store.block());
+        let (builder, bits) = (Builder::before(self.store), module.context().int(module.layout().bits(ty) as u32));
+        let first = builder.load(bits, address);
+        first.set_ordering(RELAXED);
+        let (after, again) = (self.store.split_block_before(), before.function().add_block("update"));
+        builder.move_to_end(before);
+        builder.jump(again);
+        builder.move_to_end(again);
+        let seen = builder.phi(bits, &[(*first, before)]);
+        let old = builder.bitcast(*seen, ty);
+        let mut copies = HashMap::from([(self.old, old)]);
+        for step in self.steps() {
+            let copy = builder.copy(step);
+            for (at, operand) in step.operands().iter().enumerate() {
+                copy.set_operand(at, *copies.get(operand).unwrap_or(operand));
+            }
+            copies.insert(*step, *copy);
+        }
+        let stored = self.store.operand(0);
+        let new = match self.guard {
+            Some((compare, true)) => builder.select(copies[&*compare], stored, old),
+            Some((compare, false)) => builder.select(copies[&*compare], old, stored),
+            None => copies[&stored],
+        };
+        let outcome = builder.compare_exchange(address, *seen, builder.bitcast(new, bits), RELAXED);
+        seen.add_incoming(builder.extract_value(*outcome, 0), again);
+        builder.branch(builder.extract_value(*outcome, 1), after, again);
+    }
+}
+
+/// Whether all that comes of `value` is a fault, or the choice to have none.
+fn only_checks(value: Value, depth: usize) -> bool {
+    value.as_inst().is_some_and(|inst| match inst.opcode() {
+        _ if leads_only_to_faults(inst.block()) => true,
+        LLVMBr => inst.block().successors().into_iter().any(leads_only_to_faults),
+        LLVMStore | LLVMCall | LLVMPHI | LLVMRet | LLVMSwitch | LLVMAtomicRMW | LLVMAtomicCmpXchg => false,
+        _ => depth > 0 && inst.users().into_iter().all(|user| only_checks(user, depth - 1)),
+    })
+}
+
+pub fn make_atomic(module: &Module, updates: &[&Update]) {
+    for update in updates {
+        let builder = Builder::before(update.store);
+        match update.as_operation() {
+            // GPUs only add.
+            Some((LLVMAtomicRMWBinOpFSub, value)) => {
+                builder.atomic(LLVMAtomicRMWBinOpFAdd, update.store.operand(1), builder.float_neg(value), RELAXED);
+            }
+            Some((operation, value)) => drop(builder.atomic(operation, update.store.operand(1), value, RELAXED)),
+            None => update.compare_and_exchange(module),
+        }
+    }
+    updates.iter().for_each(|update| update.store.erase());
+    // What a check or a guard still reads, other threads may be writing.
+    let mut dead: Vec<_> = updates.iter().flat_map(|it| it.old.as_inst().into_iter().chain(it.steps())).collect();
+    let mut erased = HashSet::new();
+    while let Some(at) = dead.iter().position(|inst| erased.contains(inst) || !inst.is_used()) {
+        let inst = dead.swap_remove(at);
+        erased.insert(inst).then(|| inst.erase());
+    }
+    dead.into_iter().filter(|inst| inst.is(LLVMLoad)).for_each(|load| load.set_ordering(RELAXED));
+}
