@@ -157,10 +157,10 @@ pub struct Code {
 #[derive(Args)]
 pub struct CompilerFlags {
     /// Look for C and C++ headers here too
-    #[arg(short = 'I', value_name = "FOLDER", help_heading = "Compiling")]
+    #[arg(short = 'I', long = "include-dir", value_name = "FOLDER", help_heading = "Compiling")]
     include_folders: Vec<PathBuf>,
     /// Define a C or C++ macro
-    #[arg(short = 'D', value_name = "NAME[=VALUE]", help_heading = "Compiling")]
+    #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]", help_heading = "Compiling")]
     defines: Vec<String>,
     /// The C or C++ standard, also written -std=c++17
     #[arg(long = "std", value_name = "STANDARD", help_heading = "Compiling")]

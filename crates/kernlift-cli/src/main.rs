@@ -1,31 +1,5 @@
 //! The `kernlift` program.
 
-mod annotate;
-mod argument;
-mod build;
-mod command_line;
-mod crash;
-mod devices;
-mod diff;
-mod explain;
-mod failure;
-mod npy;
-mod output;
-mod run;
-
-use std::process::ExitCode;
-
-use command_line::Command;
-
-fn main() -> ExitCode {
-    let result = match Command::from_environment() {
-        Command::Build(command) => build::build(&command),
-        Command::Check(command) => build::check(&command),
-        Command::Explain(command) => explain::explain(&command),
-        Command::Run(command) => run::run(&command),
-        Command::Diff(command) => diff::diff(command),
-        Command::Annotate(command) => annotate::annotate(command),
-        Command::Devices => devices::devices(),
-    };
-    result.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+fn main() -> std::process::ExitCode {
+    kernlift_cli::main()
 }

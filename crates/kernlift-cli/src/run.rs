@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use kernlift::{Arg, Buffer, Bundle, Device, Entry, EntryKind, Grid, Kernel, ParamKind, Stream, Target};
+use kernlift::{Arg, Buffer, Bundle, Device, Entry, EntryKind, Grid, Kernel, Module, ParamKind, Stream, Target};
 use kernlift_compiler::TargetRequest;
 use serde_json::json;
 
@@ -73,15 +73,7 @@ fn load(code: &Code, device: &Device) -> Result<Kernel> {
         [name] => Some(name),
         _ => return Err(Failure::Usage("`run` launches one entry, so it takes one --map or --kernel".into())),
     };
-    let built = read_built(code)?;
-    let is_from_source = built.is_none();
-    let mut bundle = match built {
-        Some(bundle) => bundle,
-        None => code.lift()?.bundle(&[compilable(device.info().target)])?,
-    };
-    bundle.manifest.heap_bytes = code.heap.map(|size| size.0).or(bundle.manifest.heap_bytes);
-    // SAFETY: the user asked to run this code.
-    let module = unsafe { device.load(&bundle) }?;
+    let (module, is_from_source) = (load_module(code, device)?, built_input(code).is_none());
     Ok(match (name, module.entries()) {
         // The compiler has found the name already, and takes more spellings of it.
         (_, [only]) if is_from_source || name.is_none() => module.kernel(&only.name)?,
@@ -94,10 +86,25 @@ fn load(code: &Code, device: &Device) -> Result<Kernel> {
     })
 }
 
-/// The input, if it is a .klb or .ptx file.
-fn read_built(code: &Code) -> Result<Option<Bundle>> {
-    let is = |path: &Path, kind| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(kind));
-    let Some(path) = code.inputs.iter().find(|path| is(path, "klb") || is(path, "ptx")) else { return Ok(None) };
+pub fn load_module(code: &Code, device: &Device) -> Result<Module> {
+    let mut bundle = match built_input(code) {
+        Some(path) => read_built(code, path)?,
+        None => code.lift()?.bundle(&[compilable(device.info().target)])?,
+    };
+    bundle.manifest.heap_bytes = code.heap.map(|size| size.0).or(bundle.manifest.heap_bytes);
+    // SAFETY: the user asked to run this code.
+    Ok(unsafe { device.load(&bundle) }?)
+}
+
+fn built_input(code: &Code) -> Option<&Path> {
+    code.inputs.iter().map(AsRef::as_ref).find(|path| is(path, "klb") || is(path, "ptx"))
+}
+
+fn is(path: &Path, kind: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(kind))
+}
+
+fn read_built(code: &Code, path: &Path) -> Result<Bundle> {
     if code.inputs.len() > 1 || code.flags.is_some() {
         let path = path.display();
         return Err(Failure::Usage(format!(
@@ -106,7 +113,7 @@ fn read_built(code: &Code) -> Result<Option<Bundle>> {
     }
     let bytes = fs::read(path).map_err(|error| Failure::of_file("read", path, error))?;
     let bundle = if is(path, "klb") { Bundle::from_bytes(&bytes) } else { Bundle::from_ptx(&bytes) };
-    bundle.map(Some).map_err(|error| Failure::of_file("read", path, error))
+    bundle.map_err(|error| Failure::of_file("read", path, error))
 }
 
 /// A GPU that is newer than the compiler runs the PTX of the newest one that the compiler knows.

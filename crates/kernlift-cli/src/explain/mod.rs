@@ -12,13 +12,20 @@ use crate::failure::{Failure, Result};
 use crate::{build, output};
 
 pub fn explain(command: &Explain) -> Result<()> {
+    let (text, refusals) = render(command)?;
+    output::print(&text)?;
+    if refusals.is_empty() { Ok(()) } else { Err(Failure::Diagnostics(refusals.join("\n\n"))) }
+}
+
+/// Also returns the refusals.
+pub fn render(command: &Explain) -> Result<(String, Vec<String>)> {
     let (sources, entries, options) = command.check.code.request();
     let explanation = Explanation::of(&sources, &entries, &options, &build::single_targets(&command.check.targets))?;
-    output::print(&match command.format {
+    let text = match command.format {
         Format::Json => serde_json::to_string_pretty(&explanation).expect("it has only text keys") + "\n",
         Format::Text => Text::new(&explanation, command.all).render(),
-    })?;
-    if explanation.refusals.is_empty() { Ok(()) } else { Err(Failure::Diagnostics(explanation.refusals.join("\n\n"))) }
+    };
+    Ok((text, explanation.refusals))
 }
 
 /// The form that people read.

@@ -1,0 +1,113 @@
+//! Loaded code, and launching it.
+
+use std::io;
+
+use kernlift::{Arg, Element, EntryKind, Grid, ParamKind, Scalar, Stream};
+use pyo3::prelude::*;
+
+use crate::device::Memory;
+use crate::errors;
+
+#[pyclass(frozen)]
+pub struct Module(pub kernlift::Module);
+
+#[pyclass(frozen)]
+pub struct Kernel(kernlift::Kernel);
+
+#[derive(FromPyObject)]
+enum Value {
+    Bool(bool),
+    Signed(i64),
+    Unsigned(u64),
+    Float(f64),
+    /// With NumPy's letter for the kind of element, and the element's size.
+    Array(Py<Memory>, char, u64),
+}
+
+#[derive(FromPyObject)]
+enum Shape {
+    Items(u64),
+    /// Blocks, threads, and bytes of dynamic shared memory.
+    Grid([u32; 3], [u32; 3], u32),
+}
+
+#[pymethods]
+impl Module {
+    fn names(&self) -> Vec<String> {
+        self.0.entries().iter().map(|entry| entry.name.clone()).collect()
+    }
+
+    fn kernel(&self, name: &str) -> PyResult<Kernel> {
+        Ok(Kernel(self.0.kernel(name).map_err(errors::of_device)?.printing_to(print)))
+    }
+}
+
+#[pymethods]
+impl Kernel {
+    fn name(&self) -> &str {
+        &self.0.entry().name
+    }
+
+    /// Each one's name, and whether the code may write through it.
+    fn params(&self) -> Vec<(String, bool)> {
+        let is_read_only = |kind| {
+            matches!(kind, ParamKind::Pointer { writable: false, .. } | ParamKind::Slice { writable: false, .. })
+        };
+        self.0.entry().params.iter().map(|param| (param.name.clone(), !is_read_only(param.kind))).collect()
+    }
+
+    /// Returns the seconds that it took on the device.
+    fn launch(&self, py: Python, values: Vec<Value>, shape: Option<Shape>) -> PyResult<f64> {
+        if shape.is_none() && self.0.entry().kind != EntryKind::Loop {
+            return Err(errors::usage("a map needs `items`, and a kernel needs `grid` and `block`"));
+        }
+        let launch = || {
+            let args: Vec<_> = values.iter().map(Value::arg).collect();
+            // SAFETY: Python's caller vouches for the code and the sizes, as with `ctypes`. The values keep the memory.
+            unsafe {
+                match shape {
+                    Some(Shape::Items(count)) => self.0.launch_map(count, &args),
+                    Some(Shape::Grid(blocks, threads, shared)) => {
+                        self.0.launch_grid(Grid::new(blocks, threads).with_shared_bytes(shared), &args)
+                    }
+                    None => self.0.launch_loop(&args),
+                }
+            }
+        };
+        py.detach(launch).map(|time| time.as_secs_f64()).map_err(errors::of_device)
+    }
+}
+
+impl Value {
+    fn arg(&self) -> Arg<'_> {
+        match *self {
+            Self::Bool(number) => number.into(),
+            Self::Signed(number) => number.into(),
+            Self::Unsigned(number) => number.into(),
+            Self::Float(number) => number.into(),
+            Self::Array(ref memory, kind, size) => {
+                Arg::buffer_of(Element { scalar: scalar(kind, size), size }, &memory.get().buffer)
+            }
+        }
+    }
+}
+
+fn scalar(kind: char, size: u64) -> Option<Scalar> {
+    use Scalar::*;
+    let of_kind: &[Scalar] = match kind {
+        'b' => &[Bool],
+        'i' => &[I8, I16, I32, I64],
+        'u' => &[U8, U16, U32, U64],
+        'f' => &[F32, F64],
+        _ => &[],
+    };
+    of_kind.iter().copied().find(|scalar| scalar.size() as u64 == size)
+}
+
+/// Through `sys`, so that a notebook shows it and it keeps its order with Python's own text.
+fn print(stream: Stream, text: &[u8]) -> io::Result<()> {
+    let name = if stream == Stream::Output { "stdout" } else { "stderr" };
+    let write =
+        |py: Python| py.import("sys")?.getattr(name)?.call_method1("write", (String::from_utf8_lossy(text),)).map(drop);
+    Ok(Python::attach(write)?)
+}
