@@ -17,8 +17,8 @@ pub struct Kernel(kernlift::Kernel);
 #[derive(FromPyObject)]
 enum Value {
     Bool(bool),
-    Signed(i64),
-    Unsigned(u64),
+    /// As text, which suits a parameter of any type.
+    Integer(String),
     Float(f64),
     /// With NumPy's letter for the kind of element, and the element's size.
     Array(Py<Memory>, char, u64),
@@ -82,8 +82,7 @@ impl Value {
     fn arg(&self) -> Arg<'_> {
         match *self {
             Self::Bool(number) => number.into(),
-            Self::Signed(number) => number.into(),
-            Self::Unsigned(number) => number.into(),
+            Self::Integer(ref digits) => Arg::number(digits),
             Self::Float(number) => number.into(),
             Self::Array(ref memory, kind, size) => {
                 Arg::buffer_of(Element { scalar: scalar(kind, size), size }, &memory.get().buffer)

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-use kernlift_test_tools::{NO_OPENCL, clang, cuda_stand_in, pip_install, run};
+use kernlift_test_tools::{NO_OPENCL, clang, cuda_stand_in, pip_install};
 
 #[test]
 fn the_package_passes_its_tests() {
@@ -22,7 +22,9 @@ fn the_package_passes_its_tests() {
     let path = env::join_paths([folder.path(), &pip_install("numpy-2.2", &["numpy==2.2.6"]), &pytest()]).unwrap();
     let mut python = Command::new("python3");
     python.args(["-B", "-m", "pytest", "-q", "-p", "no:cacheprovider"]).arg(source.join("tests"));
-    run(python.env("PYTHONPATH", path).env("LD_LIBRARY_PATH", cuda_stand_in()).envs([NO_OPENCL]));
+    python.env("PYTHONPATH", path).env("LD_LIBRARY_PATH", cuda_stand_in()).envs([NO_OPENCL]);
+    let output = python.output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
 }
 
 fn pytest() -> std::path::PathBuf {

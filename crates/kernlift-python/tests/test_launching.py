@@ -39,6 +39,9 @@ def test_every_kind_of_number_arrives(module):
     out = np.zeros(4)
     module["echo"](np.True_, np.int8(-3), 2**64 - 1, np.float32(0.5), out, items=1)
     assert out.tolist() == [1, -3, 2.0**64, 0.5]
+    for small, large in [(128, 0), (0, 2**64), (0, -1), (0.5, 0)]:
+        with pytest.raises(kernlift.UsageError, match="argument [23] of `echo`"):
+            module["echo"](False, small, large, 1, out, items=1)
 
 
 def test_the_cpu_uses_the_arrays_own_memory():
@@ -122,7 +125,7 @@ FLOATS = np.zeros(4, np.float32)
         ((1, [1.0], FLOATS), {"items": 1}, "`from` is a list, not"),
         ((1, np.array([None]), FLOATS), {"items": 1}, "holds Python's objects"),
         ((1, FLOATS, np.frombuffer(bytes(16), np.float32)), {"items": 1}, "`to` is a read-only array"),
-        ((2**64, FLOATS, FLOATS), {"items": 1}, "more than 64 bits"),
+        (("1", FLOATS, FLOATS), {"items": 1}, "`gain` is a str, not"),
         ((1, FLOATS, FLOATS), {}, "a map needs `items`"),
         ((1, FLOATS, FLOATS), {"items": -1}, "`items` cannot be -1"),
         ((1, FLOATS, FLOATS), {"items": 1.5}, "`items` cannot be 1.5"),

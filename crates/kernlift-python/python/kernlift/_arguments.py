@@ -35,10 +35,10 @@ class Arguments:
     def convert(self, name: str, value: Any, is_written: bool) -> object:
         if isinstance(value, np.number | np.bool_):
             value = value.item()
-        if isinstance(value, int) and not -(1 << 63) <= value < 1 << 64:
-            raise UsageError(f"`{name}` is {value}, which has more than 64 bits")
-        if isinstance(value, int | float):
+        if isinstance(value, bool | float):
             return value
+        if isinstance(value, int):
+            return f"{value:d}"
         if isinstance(value, Array):
             return _described(value._memory, value.dtype)
         if not isinstance(value, np.ndarray) and hasattr(value, "__dlpack__"):
