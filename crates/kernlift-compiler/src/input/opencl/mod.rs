@@ -2,6 +2,7 @@
 
 mod builtins;
 mod portable;
+mod printing;
 
 use std::path::Path;
 
@@ -36,7 +37,8 @@ pub const FLAGS: [&str; 12] = [
 pub fn compile(session: &Session, path: &Path, sources: &Sources, extent: Extent) -> Result<Vec<Unit>> {
     let origin = path.display().to_string();
     let module = ir::parse(session, &origin, &c::compile(path, Language::OpenCl, sources, extent)?)?;
-    portable::check(&module).map_err(|problem| Error::Input(format!("{origin} cannot run on a device: {problem}")))?;
+    printing::restate(&module)
+        .map_err(|problem| Error::Input(format!("{origin} cannot run on a device: {problem}")))?;
     portable::restate(&module)?;
     let mut units = builtins::called_by(session, &module)?;
     units.insert(0, Unit::of(&module, origin, Role::File));

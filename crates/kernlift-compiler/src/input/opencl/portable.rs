@@ -18,20 +18,6 @@ const LOCAL_SPACE: u64 = 3;
 /// Starts the name of the function into which newer clangs move a kernel's body.
 const KERNEL_BODY: &str = "__clang_ocl_kern_imp_";
 
-/// The error is what would give a wrong result, with a way out.
-pub fn check(module: &Module) -> std::result::Result<(), String> {
-    for call in module.function("printf").map(Function::calls).unwrap_or_default() {
-        let format = call.operand(0).as_global().and_then(|format| format.initializer()?.as_bytes());
-        let format = String::from_utf8_lossy(&format.unwrap_or_default()).replace("%%", "");
-        let is_of_vector = |rest: &str| rest.trim_start_matches(|c| "-+ #.0123456789".contains(c)).starts_with('v');
-        if format.split('%').skip(1).any(is_of_vector) {
-            let line = call.location().map_or(0, |location| location.line());
-            return Err(format!("line {line} prints a whole vector\n  = help: print its components one by one"));
-        }
-    }
-    Ok(())
-}
-
 pub fn restate(module: &Module) -> Result<()> {
     super::forget_convergence(module);
     // Only a `__local` variable has no initial value.
