@@ -160,11 +160,13 @@ fn what_a_device_lacks_is_said_before_the_launch() {
     );
     let divide = |flags, inexact| {
         let line = format!("run k.c --map divide -n 2 --device opencl {flags} -- 4 out=y.npy:float32:2");
-        Outcome::of(command_on(Runtime::Oclgrind, &folder, &line).env("KERNLIFT_OPENCL_INEXACT", inexact))
+        Outcome::of(command_on(Runtime::Rusticl, &folder, &line).env("KERNLIFT_OPENCL_INEXACT", inexact))
     };
     divide("", "").fails(1, "the code needs exact division");
+    let approximate = divide("--fast-math afn", "");
+    assert!(!approximate.stderr.contains("exact division"), "{}", approximate.stderr);
+    approximate.fails(1, "the code needs subnormal floats");
     divide("", "1").succeeds();
-    divide("--fast-math afn", "").succeeds();
     assert_eq!(folder.array("y.npy"), "float32 [0.0, 0.25]");
     let line = "k.c --kernel share --grid 1 --block 1 --shared 2000000000 -- out=y.npy:int32:1";
     on_pocl(&folder, line).fails(2, "cannot run `share` with 2000000000 bytes of shared memory");

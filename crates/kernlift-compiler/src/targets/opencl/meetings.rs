@@ -51,7 +51,7 @@ pub fn run(module: &Module) -> Result<()> {
             run_in_rounds(module, entry, &meetings, has_warps);
         }
     }
-    Ok(module.run_passes("function(mem2reg)", None)?)
+    Ok(())
 }
 
 fn run_in_rounds(module: &Module, entry: Function, meetings: &[(Inst, Builtin)], has_warps: bool) {

@@ -2,7 +2,10 @@
 //! `docs/opencl.md` gives the design.
 
 mod builtins;
+mod flattening;
+mod funnels;
 mod graph;
+mod inlining;
 mod legalise;
 mod meetings;
 mod recursion;
@@ -10,6 +13,7 @@ mod slots;
 mod stack;
 mod stopping;
 mod uniformity;
+mod untangling;
 mod write;
 
 use kernlift_llvm::{Function, Module, TargetMachine};
@@ -49,6 +53,8 @@ impl Platform for OpenCl {
         stopping::run(module)?;
         stack::run(module)?;
         meetings::run(module)?;
+        funnels::run(module)?;
+        untangling::run(module)?;
         legalise::run(module)
     }
 

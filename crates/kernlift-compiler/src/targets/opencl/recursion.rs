@@ -2,11 +2,10 @@
 //! values that are needed after it, then the number of the place to go on from.
 //! Runs within `stack`, which has left them no locals, and made the stack's top their last parameter but one.
 
-use std::collections::HashSet;
-
 use indexmap::{IndexMap, IndexSet};
 use kernlift_llvm::{Block, Builder, Function, Inst, IntPredicate, Linkage, Module, Opcode, Place, Type, Value};
 
+use super::graph::Graph;
 use super::slots::{self, Slot};
 use super::stack::ALIGN;
 use crate::call_graph::CallGraph;
@@ -68,17 +67,32 @@ fn join(module: &Module, members: &[Function]) -> u64 {
     registers.args.values().zip(&joined.params()[2..]).for_each(|(slot, &param)| slot.set(&builder, param));
     builder.jump(dispatch);
 
+    builder.move_to_end(returned);
+    let base = registers.base.get(&builder);
+    builder.branch(builder.compare(IntPredicate::LLVMIntEQ, base, bottom), leave, resume);
+    builder.move_to_end(resume);
+    registers.place.set(&builder, *builder.load(int, builder.offset(base, -PLACE_BYTES)));
+    builder.jump(dispatch);
+    builder.move_to_end(leave);
+    let insert = |all, (slot, at): (&Slot, u32)| builder.insert_value(all, slot.get(&builder), at);
+    builder.ret(Some(registers.results.values().zip(0..).fold(result.poison(), insert)));
+
     let mut places: Vec<_> = members.iter().map(|member| member.entry_block()).collect();
     let calls: Vec<_> = members.iter().flat_map(|&member| registers.cut_calls(member, members)).collect();
     for &member in members {
         registers.cut_ends(member, returned);
         member.blocks().into_iter().for_each(|block| block.move_to(joined));
     }
-    let slots = slots::demote(joined);
-    let live: Vec<_> = slots.iter().map(blocks_that_need).collect();
+    // Until the calls are places too.
+    let to_members = Builder::at_end(dispatch).switch(first_place, &places, leave);
+    let (slots, graph) = (slots::demote(joined), Graph::of(joined, |_| true));
+    let live: Vec<_> = slots.iter().map(|slot| slot.blocks_that_need(&graph)).collect();
+    to_members.erase();
     let mut most_bytes = 0;
     for call in &calls {
-        let saved = slots.iter().zip(&live).filter(|(_, blocks)| blocks.contains(&call.after)).map(|(slot, _)| slot);
+        let is_needed =
+            |blocks: &Vec<usize>| graph.numbers.get(&call.after).is_some_and(|after| blocks.contains(after));
+        let saved = slots.iter().zip(&live).filter(|(_, blocks)| is_needed(blocks)).map(|(slot, _)| slot);
         most_bytes = most_bytes.max(registers.save_around(module, call, saved.collect(), places.len()));
         call.before.terminator().erase();
         builder.move_to_end(call.before);
@@ -91,15 +105,6 @@ fn join(module: &Module, members: &[Function]) -> u64 {
     builder.move_to_end(dispatch);
     let last = places.pop().expect("there is a call");
     builder.switch(registers.place.get(&builder), &places, last);
-    builder.move_to_end(returned);
-    let base = registers.base.get(&builder);
-    builder.branch(builder.compare(IntPredicate::LLVMIntEQ, base, bottom), leave, resume);
-    builder.move_to_end(resume);
-    registers.place.set(&builder, *builder.load(int, builder.offset(base, -PLACE_BYTES)));
-    builder.jump(dispatch);
-    builder.move_to_end(leave);
-    let insert = |all, (slot, at): (&Slot, u32)| builder.insert_value(all, slot.get(&builder), at);
-    builder.ret(Some(registers.results.values().zip(0..).fold(result.poison(), insert)));
 
     members.iter().enumerate().for_each(|(place, &member)| registers.forward(member, place, joined));
     most_bytes
@@ -173,16 +178,4 @@ impl Registers {
         builder.ret(result.map(|at| builder.extract_value(*results, at as u32)));
         member.attributes().remove(Place::Function, &["noinline"]);
     }
-}
-
-/// Those at whose start the slot holds a value that is still to be read.
-fn blocks_that_need(slot: &Slot) -> HashSet<Block> {
-    let [mut waiting, writers] = slot.blocks();
-    let mut found = HashSet::new();
-    while let Some(block) = waiting.pop() {
-        if found.insert(block) {
-            waiting.extend(block.predecessors().into_iter().filter(|earlier| !writers.contains(earlier)));
-        }
-    }
-    found
 }

@@ -1,7 +1,9 @@
-//! Keeps values in local variables, so that control may enter a function in the middle. `mem2reg` undoes it.
+//! Keeps values in local variables, so that control may enter a function in the middle. `untangling` undoes it.
 
 use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Block, Builder, Function, Inst, Type, Value};
+
+use super::graph::Graph;
 
 /// Gathers the entry block's locals at its start, where splitting the block leaves them. Returns what follows them.
 pub fn hoist_locals(function: Function) -> Inst {
@@ -30,10 +32,26 @@ impl Slot {
         builder.store(value, *self.0);
     }
 
-    /// The blocks that read it, and those that write it.
-    pub fn blocks(&self) -> [Vec<Block>; 2] {
-        let users: Vec<_> = self.0.users().into_iter().filter_map(Value::as_inst).collect();
-        [LLVMLoad, LLVMStore].map(|opcode| users.iter().filter(|it| it.is(opcode)).map(|it| it.block()).collect())
+    pub fn accesses(&self) -> Vec<Inst> {
+        self.0.users().into_iter().filter_map(Value::as_inst).collect()
+    }
+
+    /// Those at whose start it holds a value that is still to be read.
+    pub fn blocks_that_need(&self, graph: &Graph) -> Vec<usize> {
+        let numbers = |opcode| {
+            let accesses = self.accesses().into_iter().filter(move |access| access.is(opcode));
+            accesses.filter_map(|access| graph.numbers.get(&access.block()).copied())
+        };
+        let (mut waiting, mut found) = (Vec::from_iter(numbers(LLVMLoad)), Vec::new());
+        let [mut is_found, mut writes] = [(); 2].map(|()| vec![false; graph.blocks.len()]);
+        numbers(LLVMStore).for_each(|block| writes[block] = true);
+        while let Some(block) = waiting.pop() {
+            if !std::mem::replace(&mut is_found[block], true) {
+                found.push(block);
+                waiting.extend(graph.predecessors[block].iter().filter(|&&earlier| !writes[earlier]));
+            }
+        }
+        found
     }
 }
 

@@ -48,7 +48,7 @@ pub fn run(module: &Module) -> Result<()> {
         array.set_align(ALIGN as u32);
         call.replace_with(*array);
     }
-    Ok(module.run_passes("function(mem2reg),globaldce", None)?)
+    Ok(module.run_passes("globaldce", None)?)
 }
 
 /// Returns the bytes of the locals of fixed size that it put on the stack.

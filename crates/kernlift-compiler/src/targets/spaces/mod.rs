@@ -13,8 +13,8 @@ use kernlift_llvm::{Function, Inst, Module, Value};
 
 use crate::remarks::{self, Remark};
 pub use pointee::Spaces;
-pub use points_to::copies_memory;
 use points_to::{Facts, PointsTo};
+pub use points_to::{copies_memory, is_variable};
 
 // The numbers are those of LLVM's GPU back ends.
 pub const GLOBAL: u32 = 1;

@@ -3,7 +3,7 @@
 //! Integers are followed like pointers, since a pointer can be copied as one. A load may give whatever was stored
 //! anywhere in the spaces that it may read. Only local variables that hold pointers are followed field by field.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 use kernlift_llvm::Opcode::*;
@@ -24,6 +24,8 @@ const WORD_BYTES: u64 = 8;
 #[derive(Default)]
 pub struct Facts {
     values: HashMap<Value, Pointee>,
+    /// What is stored in each local for which [`is_variable`] holds.
+    held: HashMap<Value, Pointee>,
     result: Pointee,
     /// For each call, the index of the use that it makes.
     pub callees: IndexMap<Inst, usize>,
@@ -59,6 +61,7 @@ pub struct PointsTo {
     use_counts: HashMap<Function, usize>,
     /// Each `alloca` that is a record, by its number.
     records: IndexSet<Inst>,
+    variables: HashSet<Value>,
     memory: Memory,
     layout: Layout,
     changed: bool,
@@ -67,10 +70,20 @@ pub struct PointsTo {
 impl PointsTo {
     pub fn analyse(module: &Module, kernels: &[Function]) -> Self {
         let insts = module.definitions().into_iter().flat_map(Function::insts);
-        let records = insts.filter(|inst| inst.is(LLVMAlloca) && is_record(*inst)).take(Pointee::MAX_RECORDS).collect();
+        let (variables, others): (Vec<_>, _) =
+            insts.filter(|inst| inst.is(LLVMAlloca)).partition(|&it| is_variable(it));
+        let variables = variables.into_iter().map(|variable| variable.value()).collect();
+        let records = others.into_iter().filter(|&local| is_record(local)).take(Pointee::MAX_RECORDS).collect();
         let (uses, use_counts) = Default::default();
-        let mut analysis =
-            Self { uses, use_counts, records, memory: Memory::new(), layout: module.layout(), changed: true };
+        let mut analysis = Self {
+            uses,
+            use_counts,
+            records,
+            variables,
+            memory: Memory::new(),
+            layout: module.layout(),
+            changed: true,
+        };
         let global = Pointee::in_space(GLOBAL);
         let initial = module.variables().into_iter().filter_map(|variable| variable.initializer()).map(of_constant);
         analysis.memory.store(global, None, any_of(initial).or(global));
@@ -131,6 +144,13 @@ impl PointsTo {
                 let (bytes, variable_terms) = inst.offset_terms(self.layout);
                 operands[0].moved(variable_terms.is_empty().then_some(bytes))
             }
+            LLVMLoad if self.variables.contains(&inst.operand(0)) => {
+                self.uses[index].held.get(&inst.operand(0)).copied().unwrap_or_default()
+            }
+            LLVMStore if self.variables.contains(&inst.operand(1)) => {
+                self.changed |= self.uses[index].held.entry(inst.operand(1)).or_default().grow(operands[0]);
+                Pointee::default()
+            }
             LLVMLoad => self.memory.load(operands[0], size(inst.value())),
             LLVMStore => {
                 self.changed |= self.memory.store(operands[1], size(inst.operand(0)), operands[0]);
@@ -180,6 +200,21 @@ impl PointsTo {
             None => copy_part(0, size),
         }
     }
+}
+
+/// Whether it is a local that is only ever read and written whole, by name.
+pub fn is_variable(local: Inst) -> bool {
+    let is_whole_access = |user: Inst| {
+        let value = match user.opcode() {
+            LLVMLoad => user.value(),
+            LLVMStore if user.operand(0) != local.value() => user.operand(0),
+            _ => return false,
+        };
+        value.ty() == local.allocated_type() && user.ordering().is_none()
+    };
+    local.is(LLVMAlloca)
+        && local.operand(0).as_uint() == Some(1)
+        && local.users().into_iter().all(|user| user.as_inst().is_some_and(is_whole_access))
 }
 
 /// Any choice is sound. rustc declares every variable as bytes, so how one is used counts too.

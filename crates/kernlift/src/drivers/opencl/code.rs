@@ -5,7 +5,9 @@ use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex};
 
 use kernlift_bundle::abi::{CONSOLE_GLOBAL, HEAP_GLOBAL, NO_FAULT, State};
-use kernlift_bundle::opencl::{CONSOLE_OFFSET, Description, HEAP_OFFSET, Kernel, Need, SET_UP_KERNEL, STACK_MACRO};
+use kernlift_bundle::opencl::{
+    self, CONSOLE_OFFSET, Description, HEAP_OFFSET, Kernel, Need, STACK_MACRO, VARIABLES_OFFSET,
+};
 
 use super::OpenCl;
 use super::api::{Object, Owned};
@@ -43,7 +45,7 @@ struct Built {
 
 impl Code {
     pub fn load(driver: Arc<OpenCl>, code: &[u8]) -> Result<Self> {
-        let source = String::from_utf8_lossy(code).into_owned();
+        let source = String::from_utf8_lossy(code);
         let description = Description::read(&source)?;
         driver.context.hardware.check_needs(description.needs.iter().copied())?;
         let bytes = (description.state_bytes as usize).max(size_of::<State>());
@@ -53,12 +55,17 @@ impl Code {
             memory,
             state: memory.next_multiple_of(align),
             driver,
-            source,
+            source: opencl::without_set_up(&source).into(),
             description,
             built: Mutex::default(),
         };
         // SAFETY: this is the new buffer.
         unsafe { code.driver.zero(code.state, bytes) }?;
+        let values = opencl::first_values(&source, code.state)?;
+        if !values.is_empty() {
+            // SAFETY: as above, and OpenCL checks the range.
+            unsafe { code.driver.write(code.state + VARIABLES_OFFSET, &values) }?;
+        }
         code.clear_fault().map(|()| code)
     }
 
@@ -80,18 +87,10 @@ impl Code {
 
     fn kernel<'a>(&self, built: &'a mut Built, name: &str, stack_bytes: u64) -> Result<&'a mut Owned> {
         let context = &self.driver.context;
-        if !built.programs.contains_key(&stack_bytes) {
-            let is_exact =
-                self.description.needs.contains(&Need::ExactDivision) && context.hardware.has(Need::ExactDivision);
-            let rounding = if is_exact { " -cl-fp32-correctly-rounded-divide-sqrt" } else { "" };
-            let program = context.build(&self.source, &format!("-D{STACK_MACRO}={stack_bytes}{rounding}"))?;
-            if built.programs.is_empty() && self.description.has_set_up {
-                let state = self.buffer_at(self.state)?;
-                let args = [state.object, Object::NULL, Object::NULL].map(Arg::Buffer);
-                // SAFETY: it fills in the state, whose size the code gave.
-                unsafe { context.run(&mut context.kernel(&program, SET_UP_KERNEL)?, &args, [1; 3], [1; 3]) }?;
-            }
-            built.programs.insert(stack_bytes, program);
+        if let Entry::Vacant(new) = built.programs.entry(stack_bytes) {
+            let divides = self.description.needs.contains(&Need::ExactDivision);
+            let division = context.hardware.division_option().filter(|_| divides).unwrap_or_default();
+            new.insert(context.build(&self.source, &format!("-D{STACK_MACRO}={stack_bytes} {division}"))?);
         }
         Ok(match built.kernels.entry((stack_bytes, name.into())) {
             Entry::Occupied(known) => known.into_mut(),

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::{env, ptr};
 
 use kernlift_bundle::Target;
-use kernlift_bundle::opencl::Need;
+use kernlift_bundle::opencl::{Need, VIA_DOUBLES_MACRO};
 
 use super::api::{self, Api, Object, Status};
 use crate::{DeviceInfo, Error, Result};
@@ -95,13 +95,21 @@ impl Hardware {
         if self.has_wide_addresses { Ok(()) } else { Err(Error::Unavailable(problem())) }
     }
 
-    pub fn has(&self, need: Need) -> bool {
+    fn has(&self, need: Need) -> bool {
         let has_extension = |name| self.extensions.split(' ').any(|extension| extension == name);
         match need {
             Need::Doubles => has_extension("cl_khr_fp64"),
             Need::Subnormals => self.float_abilities & api::FP_DENORM != 0,
-            Need::ExactDivision => self.float_abilities & api::FP_CORRECTLY_ROUNDED_DIVIDE_SQRT != 0,
+            Need::ExactDivision => self.division_option().is_some(),
             Need::LongAtomics => has_extension("cl_khr_int64_base_atomics"),
+        }
+    }
+
+    /// The build option that makes division and square roots of floats exact.
+    pub fn division_option(&self) -> Option<String> {
+        match self.float_abilities & api::FP_CORRECTLY_ROUNDED_DIVIDE_SQRT {
+            0 => self.has(Need::Doubles).then(|| format!("-D{VIA_DOUBLES_MACRO}")),
+            _ => Some("-cl-fp32-correctly-rounded-divide-sqrt".into()),
         }
     }
 
@@ -119,7 +127,7 @@ impl Hardware {
             message += match need {
                 Need::Doubles => "doubles (cl_khr_fp64)",
                 Need::Subnormals => "subnormal floats",
-                Need::ExactDivision => "exact division and square roots of floats",
+                Need::ExactDivision => "exact division and square roots of floats, or doubles",
                 Need::LongAtomics => "64-bit atomics (cl_khr_int64_base_atomics), as faults, the heap and printing do",
             };
         }

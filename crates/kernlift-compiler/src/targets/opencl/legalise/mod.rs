@@ -1,5 +1,5 @@
-//! Leaves only what the writer spells: operations on single numbers, accesses of 1, 2, 4 or 8 bytes, and loops with one
-//! entrance. Vectors and structs are only built, taken apart and passed on.
+//! Leaves only what the writer spells: operations on single numbers, and accesses of 1, 2, 4 or 8 bytes.
+//! Vectors and structs are only built, taken apart and passed on.
 
 mod accesses;
 mod floats;
@@ -8,7 +8,6 @@ mod vectors;
 
 use kernlift_llvm::{Builder, Function, Inst, Module, Opcode, Type, TypeKind, Value};
 
-use super::graph::Graph;
 use crate::Result;
 use crate::call_graph::instructions;
 use crate::passes::by_lanes;
@@ -26,9 +25,8 @@ pub fn run(module: &Module) -> Result<()> {
     module.run_passes("function(unreachableblockelim,instsimplify,adce),globaldce", None)?;
     for function in module.definitions() {
         let is_wide_switch = |end: Inst| end.is(Opcode::LLVMSwitch) && end.operand(0).ty().int_bits() > Some(64);
-        let has_wide_switch = function.blocks().into_iter().any(|block| is_wide_switch(block.terminator()));
-        if has_wide_switch || !Graph::of(function, |_| true).is_reducible() {
-            module.run_passes_on(function, "lower-switch,fix-irreducible")?;
+        if function.blocks().into_iter().any(|block| is_wide_switch(block.terminator())) {
+            module.run_passes_on(function, "lower-switch")?;
         }
     }
     Ok(())

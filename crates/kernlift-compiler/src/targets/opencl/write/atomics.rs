@@ -13,8 +13,6 @@ use super::memory::{Routine, narrow_type, typedef};
 use super::pointers::Space;
 use super::values::{bare, call};
 
-const FENCE: &str = "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);";
-
 /// What OpenCL has for 32 bits. `cl_khr_int64_base_atomics` has the first four for 64.
 const NATIVE: [&str; 9] = ["add", "sub", "xchg", "cmpxchg", "and", "or", "xor", "min", "max"];
 
@@ -24,8 +22,9 @@ fn is_float(ty: Type) -> bool {
 
 impl Body<'_> {
     pub fn atomic(&self, inst: Inst, lines: &mut Vec<String>) {
+        let fence = || self.unit.helper("kl_fence", "") + "();";
         if inst.is(LLVMFence) {
-            return lines.push(FENCE.into());
+            return lines.push(fence());
         }
         let (at, operands) = match inst.opcode() {
             LLVMLoad => (0, vec![inst.ty().zero()]),
@@ -40,7 +39,7 @@ impl Body<'_> {
 
         let ordering = inst.ordering();
         let fence_unless =
-            |weaker| (![Some(LLVMAtomicOrderingMonotonic), Some(weaker)].contains(&ordering)).then(|| FENCE.into());
+            |weaker| (![Some(LLVMAtomicOrderingMonotonic), Some(weaker)].contains(&ordering)).then(fence);
         lines.extend(fence_unless(LLVMAtomicOrderingAcquire));
         if !inst.is_used() {
             lines.push(old + ";");

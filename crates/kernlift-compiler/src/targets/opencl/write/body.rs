@@ -9,11 +9,13 @@ use kernlift_llvm::{Block, Function, Inst, Type, TypeKind, Value};
 
 use super::flow::{self, Spot, Step};
 use super::names::{self, Names};
+use super::pointers::Space;
 use super::sharing;
 use super::unit::Unit;
 use super::values::bare;
 use crate::passes::source_names;
-use crate::targets::opencl::{is_entry, stack};
+use crate::targets::opencl::inlining::Inlining;
+use crate::targets::opencl::stack;
 
 /// The most operations in an expression that is a part of another.
 const MAX_OPERATIONS: usize = 5;
@@ -36,6 +38,8 @@ pub struct Written {
     /// With those of its callees.
     pub private_bytes: u64,
     pub has_stack: bool,
+    /// Whether it or a callee makes a number of a private address.
+    pub tags_private: bool,
 }
 
 pub struct Body<'a> {
@@ -57,7 +61,7 @@ pub fn function(unit: &Unit, function: Function) -> (String, Written) {
     body.name_values(&insts);
 
     let locals = insts.iter().filter(|inst| inst.is(LLVMAlloca));
-    let mut lines: Vec<_> = locals.clone().map(|&local| body.array(local)).collect();
+    let mut lines: Vec<_> = locals.clone().map(|&local| body.local(local)).collect();
     lines.extend(body.declarations(&insts));
     lines.extend(body.lines(&steps));
     lines.pop_if(|last| last == "return;");
@@ -67,15 +71,10 @@ pub fn function(unit: &Unit, function: Function) -> (String, Written) {
     params.extend(uses.state.then(|| "__global uchar *kl_state".into()));
     params.extend(uses.shared.then(|| "__local uchar *kl_shared".into()));
     let params = if params.is_empty() { "void".into() } else { params.join(", ") };
-    let is_kept = function.attributes().has("noinline") && !is_entry(function);
     let head = format!(
         "{}{} {}{}({params}) {{\n",
-        if crate::names::is_mangled(&function.name()) {
-            names::comment(&crate::names::demangled(&function.name()))
-        } else {
-            String::new()
-        },
-        if is_kept { "NOINLINE" } else { "INLINE" },
+        names::comment(&function.name()),
+        inlining_macro(unit, function),
         body.type_of(function.value(), function.signature().result()),
         unit.functions[&function],
     );
@@ -84,10 +83,22 @@ pub fn function(unit: &Unit, function: Function) -> (String, Written) {
     let written = Written {
         uses,
         params: function.params().iter().map(|param| body.names[param].clone()).collect(),
+        tags_private: callees.clone().any(|callee| callee.tags_private)
+            || Space::Private.tag().is_some_and(|tag| lines.iter().any(|line| line.contains(&tag))),
         private_bytes: own_bytes + callees.map(|callee| callee.private_bytes).max().unwrap_or(0),
         has_stack: locals.into_iter().any(|local| local.name() == stack::ARRAY),
     };
     (head + &indented(lines).map(|line| line + "\n").collect::<String>() + "}\n\n", written)
+}
+
+fn inlining_macro(unit: &Unit, function: Function) -> String {
+    let own = |name: &str, text: &str| unit.declare(name.into(), |_| text.into());
+    match unit.inlining[&function] {
+        Inlining::Free => "INLINE".into(),
+        Inlining::Never => "NOINLINE".into(),
+        Inlining::Always => own("KL_ALWAYS_INLINE", "#define KL_ALWAYS_INLINE INLINE __attribute__((always_inline))\n"),
+        Inlining::LongItem => own("KL_LONG_ITEM", include_str!("long_item.cl")),
+    }
 }
 
 fn indented(lines: Vec<String>) -> impl Iterator<Item = String> {
@@ -105,8 +116,9 @@ fn label(spot: Spot) -> String {
     }
 }
 
-/// Whether it may be spelled later in its block: it has no effect, reads no memory, and its text is used only once.
-fn can_wait(inst: Inst) -> bool {
+/// Whether it may be spelled later in its block: it has no effect, and reads nothing that may change.
+fn can_wait(unit: &Unit, inst: Inst) -> bool {
+    let stores_here = |user: Inst| user.is(LLVMStore) && user.block() == inst.block();
     let is_simple = matches!(
         inst.ty().kind(),
         TypeKind::Int(..=64) | TypeKind::Float | TypeKind::Double | TypeKind::Pointer { .. }
@@ -114,6 +126,9 @@ fn can_wait(inst: Inst) -> bool {
     is_simple
         && match inst.opcode() {
             LLVMCall => inst.called_function().is_some_and(Function::is_intrinsic),
+            LLVMLoad if unit.pointers.is_variable(inst.operand(0)) => {
+                !inst.operand(0).users().into_iter().filter_map(Value::as_inst).any(stores_here)
+            }
             LLVMAlloca | LLVMLoad | LLVMAtomicRMW | LLVMPHI => false,
             _ => true,
         }
@@ -153,7 +168,7 @@ impl Body<'_> {
                 && user.ordering().is_none()
                 && source.is_none()
                 && size <= MAX_OPERATIONS
-                && can_wait(inst)
+                && can_wait(self.unit, inst)
             {
                 operations.insert(*inst, size);
                 continue;
@@ -186,11 +201,14 @@ impl Body<'_> {
         self.unit.layout.size(local.allocated_type()) * local.operand(0).as_uint().unwrap_or(1)
     }
 
-    fn array(&self, local: Inst) -> String {
+    fn local(&self, local: Inst) -> String {
+        if self.unit.pointers.is_variable(*local) {
+            return format!("{}volatile {};", self.type_of(*local, local.allocated_type()), self.names[&*local]);
+        }
         let (name, bytes, align) = (&self.names[&*local], self.array_bytes(local).max(1), local.align());
         let (more, value) = match local.name() == stack::ARRAY {
             true => (format!("{STACK_MACRO} + "), ""),
-            false => (String::new(), if bytes <= MAX_ZEROED_BYTES { " = {0}" } else { "" }),
+            false => (String::new(), if bytes <= MAX_ZEROED_BYTES { " KL_ZEROS" } else { "" }),
         };
         format!("uchar {name}[{more}{bytes}] __attribute__((aligned({align}))){value};")
     }

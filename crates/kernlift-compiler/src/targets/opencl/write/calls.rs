@@ -67,13 +67,10 @@ impl Body<'_> {
             "fabs" => with(name, &[0]),
             "copysign" => with(name, &[0, 1]),
             "canonicalize" => self.value(args[0]),
-            "floor" | "ceil" | "trunc" | "round" | "rint" | "fma" => compute(name),
+            "sqrt" if self.must_round_exactly(inst) => compute(&self.unit.helper("kl_root", "")),
+            "floor" | "ceil" | "trunc" | "round" | "rint" | "fma" | "sqrt" => compute(name),
             "nearbyint" | "roundeven" => compute("rint"),
             "fmuladd" => compute("fma"),
-            "sqrt" => {
-                self.must_round_exactly(inst);
-                compute(name)
-            }
             "minimum" | "maximum" | "minimumnum" | "maximumnum" | "minnum" | "maxnum" => {
                 let name = name.replace("minnum", "minimumnum").replace("maxnum", "maximumnum");
                 compute(&self.unit.helper(&format!("kl_{name}_$"), &self.unit.type_name(ty)))

@@ -1,5 +1,11 @@
 typedef struct { ulong w[$ / 64]; } kl_u$;
 
+INLINE kl_u$ kl_zero$(void) {
+    kl_u$ zero;
+    for (int i = 0; i < $ / 64; i++) zero.w[i] = 0;
+    return zero;
+}
+
 INLINE kl_u$ kl_add$(kl_u$ a, kl_u$ b) {
     ulong carry = 0;
     for (int i = 0; i < $ / 64; i++) {
@@ -21,7 +27,7 @@ INLINE kl_u$ kl_sub$(kl_u$ a, kl_u$ b) {
 }
 
 INLINE kl_u$ kl_mul$(kl_u$ a, kl_u$ b) {
-    kl_u$ product = {{0}};
+    kl_u$ product = kl_zero$();
     for (int i = 0; i < $ / 64; i++) {
         ulong carry = 0;
         for (int j = 0; i + j < $ / 64; j++) {
@@ -76,7 +82,7 @@ INLINE kl_u$ kl_extend$(kl_u$ a, ulong bits, bool is_signed) {
 }
 
 INLINE kl_u$ kl_divide$(kl_u$ a, kl_u$ b, bool wants_remainder) {
-    kl_u$ remainder = {{0}};
+    kl_u$ remainder = kl_zero$();
     for (int bit = 0; bit < $; bit++) {
         bool overflows = remainder.w[$ / 64 - 1] >> 63;
         remainder = kl_shl$(remainder, 1);
@@ -88,6 +94,14 @@ INLINE kl_u$ kl_divide$(kl_u$ a, kl_u$ b, bool wants_remainder) {
         }
     }
     return wants_remainder ? remainder : a;
+}
+
+INLINE float kl_quotient(float a, float b) {
+    return (KL_EXACT)a / b;
+}
+
+INLINE float kl_root(float x) {
+    return sqrt((KL_EXACT)x);
 }
 
 INLINE uint kl_int_from_$($ x) {
@@ -120,6 +134,14 @@ INLINE $ kl_minimum_$($ a, $ b) {
 
 INLINE $ kl_maximum_$($ a, $ b) {
     return a != a || b != b ? a + b : kl_maximumnum_$(a, b);
+}
+
+// OpenCL 1.2 orders memory only within a group, and on NVIDIA's GPUs it does no more.
+INLINE void kl_fence(void) {
+    mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#ifdef __NV_CL_C_VERSION
+    asm volatile("membar.gl;" : : : "memory");
+#endif
 }
 
 INLINE uint kl_thread(void) {

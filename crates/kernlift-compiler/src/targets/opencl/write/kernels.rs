@@ -1,7 +1,9 @@
 //! The `__kernel` functions: one for each entry, and one that gives variables their first values.
 
 use kernlift_bundle::abi::{CONSOLE_GLOBAL, HEAP_GLOBAL};
-use kernlift_bundle::opencl::{CONSOLE_OFFSET, Description, HEAP_OFFSET, Kernel, SET_UP_KERNEL, VARIABLES_OFFSET};
+use kernlift_bundle::opencl::{
+    CONSOLE_OFFSET, Description, HEAP_OFFSET, Kernel, POINTERS_TABLE, SET_UP_KERNEL, VALUES_TABLE, VARIABLES_OFFSET,
+};
 use kernlift_llvm::{Function, TypeKind};
 
 use super::memory::{narrow_type, typedef};
@@ -47,6 +49,10 @@ pub fn kernel(unit: &Unit, entry: Function) -> (String, Kernel) {
         text += &format!("// kl_shared needs {bytes} bytes, and those of dynamic shared memory.\n");
     }
 
+    if written.tags_private {
+        text += "// Intel's vectoriser gets private addresses wrong once they are numbers. This hint turns it off.\n";
+        text += "__attribute__((vec_type_hint(ulong2)))\n";
+    }
     text += &format!("__kernel void {}({}) {{\n", kernel.name, params.join(", "));
     if is_map {
         text +=
@@ -71,14 +77,14 @@ pub fn set_up(unit: &Unit, description: &mut Description) -> String {
             words.len(),
             word(8)
         );
-        tables += &table("ulong kl_first_values", words.map(|word| format!("{word:#x}")).collect());
+        tables += &table(VALUES_TABLE, &words.collect::<Vec<_>>());
     }
     if let count @ 1.. = image.pointers.len() {
         work += &format!(
             "    for (uint i = 0; i < {count}; i++) {}(kl_state + kl_pointers[i]) += (ulong)kl_state;\n",
             word(1)
         );
-        tables += &table("uint kl_pointers", image.pointers.iter().map(u64::to_string).collect());
+        tables += &table(POINTERS_TABLE, &image.pointers);
     }
     let buffers = [("heap", description.has_heap, HEAP_OFFSET), ("console", description.has_console, CONSOLE_OFFSET)];
     for (name, _, offset) in buffers.into_iter().filter(|buffer| buffer.1) {
@@ -96,7 +102,8 @@ pub fn set_up(unit: &Unit, description: &mut Description) -> String {
     )
 }
 
-fn table(declaration: &str, values: Vec<String>) -> String {
-    let lines: String = values.chunks(WORDS_IN_LINE).map(|line| format!("    {},\n", line.join(", "))).collect();
-    format!("__constant {declaration}[] = {{\n{lines}}};\n\n")
+fn table(start: &str, numbers: &[u64]) -> String {
+    let line = |numbers: &[u64]| numbers.iter().map(|number| format!(" {number:#x},")).collect::<String>();
+    let lines: String = numbers.chunks(WORDS_IN_LINE).map(|numbers| format!("   {}\n", line(numbers))).collect();
+    format!("{start}\n{lines}}};\n\n")
 }

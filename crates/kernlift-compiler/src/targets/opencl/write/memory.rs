@@ -102,6 +102,9 @@ impl Body<'_> {
     }
 
     pub fn load(&self, inst: Inst) -> String {
+        if self.unit.pointers.is_variable(inst.operand(0)) {
+            return self.own(inst.operand(0));
+        }
         let text = self.access(inst, 0, inst.ty(), None);
         match inst.ty().int_bits() {
             Some(bits) if bits % 8 != 0 => masked(text, bits),
@@ -112,7 +115,11 @@ impl Body<'_> {
     }
 
     pub fn store(&self, inst: Inst) -> String {
-        self.access(inst, 1, inst.operand(0).ty(), Some(self.value(inst.operand(0)))) + ";"
+        let (value, place) = (inst.operand(0), inst.operand(1));
+        if self.unit.pointers.is_variable(place) {
+            return format!("{} = {};", self.own(place), bare(&self.given_to(place, value)));
+        }
+        self.access(inst, 1, value.ty(), Some(self.value(value))) + ";"
     }
 
     fn access(&self, inst: Inst, at: usize, ty: Type, stored: Option<String>) -> String {
@@ -121,7 +128,11 @@ impl Body<'_> {
         let is_joinable = spaces == [Space::Global] || spaces == [Space::Local];
         let align = u64::from(inst.align()).min(if is_joinable { MOST_USEFUL_ALIGN } else { size });
         let (held, volatile) = (typedef(self.unit, &base, size, align), volatile_if(inst.is_volatile()));
-        let place = |space: Space, pointer: &str| format!("*({volatile}__{} {held} *){pointer}", space.name());
+        // Intel's compiler crashes when it vectorises some loops that choose between private and other memory.
+        let place = |space: Space, pointer: &str| {
+            let volatile = volatile_if(inst.is_volatile() || space == Space::Private && spaces.len() > 1);
+            format!("*({volatile}__{} {held} *){pointer}", space.name())
+        };
         if let [space] = spaces[..] {
             let pointer = inst.operand(at);
             let place = place(space, &self.unit.pointers.form(pointer).untagged(self.own(pointer), space));

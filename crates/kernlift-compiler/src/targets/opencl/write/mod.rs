@@ -15,7 +15,7 @@ mod values;
 mod variables;
 
 use indexmap::IndexSet;
-use kernlift_bundle::opencl::{Description, Need, STACK_MACRO};
+use kernlift_bundle::opencl::{Description, Need, STACK_MACRO, VIA_DOUBLES_MACRO};
 use kernlift_llvm::{Function, Inst, Module};
 
 use crate::targets::spaces;
@@ -69,7 +69,7 @@ fn add_after_callees(function: Function, functions: &mut IndexSet<Function>) {
 fn prelude(description: &Description) -> String {
     let mut text = String::from("// OpenCL C 1.2, written by kernlift. It needs a device with 64-bit addresses.\n");
     if description.needs.contains(&Need::ExactDivision) {
-        text += "// Build it with -cl-fp32-correctly-rounded-divide-sqrt.\n";
+        text += &format!("// Build it with -cl-fp32-correctly-rounded-divide-sqrt, or else -D{VIA_DOUBLES_MACRO}.\n");
     }
     text += "\n#pragma OPENCL FP_CONTRACT OFF\n";
     for (need, extension) in [(Need::Doubles, "cl_khr_fp64"), (Need::LongAtomics, "cl_khr_int64_base_atomics")] {
@@ -78,6 +78,9 @@ fn prelude(description: &Description) -> String {
         }
     }
     text += concat!("\n", include_str!("prelude.cl"));
+    if description.needs.contains(&Need::ExactDivision) {
+        text += concat!("\n", include_str!("exact.cl"));
+    }
     if description.kernels.iter().any(|kernel| kernel.has_stack) {
         text += &format!("#ifndef {STACK_MACRO}\n#define {STACK_MACRO} {DEFAULT_STACK_BYTES}\n#endif\n");
     }

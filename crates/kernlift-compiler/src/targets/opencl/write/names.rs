@@ -58,9 +58,16 @@ impl Names {
     }
 }
 
+/// For this triple LLVM names a copy by adding digits alone, and no demangler reads that.
+fn original(symbol: &str) -> &str {
+    let shortest = symbol.trim_end_matches(|character: char| character.is_ascii_digit()).len();
+    let mut starts = (shortest..=symbol.len()).rev().map(|end| &symbol[..end]);
+    starts.find(|&start| !names::is_mangled(&names::demangled(start))).unwrap_or(symbol)
+}
+
 /// The end of a symbol's path, without what compilers add to it.
 pub fn short(symbol: &str) -> String {
-    let path = SourcePath::of(symbol);
+    let path = SourcePath::of(original(symbol));
     let last = path
         .segments
         .iter()
@@ -72,8 +79,12 @@ pub fn short(symbol: &str) -> String {
     name.split(".local").next().unwrap_or_default().trim_start_matches("__kernlift_").to_owned()
 }
 
-/// For a line comment, which a backslash or its trigraph would continue.
-pub fn comment(text: &str) -> String {
+/// A line with the full name of a mangled symbol. A backslash or its trigraph would continue it.
+pub fn comment(symbol: &str) -> String {
+    if !names::is_mangled(symbol) {
+        return String::new();
+    }
+    let text = names::demangled(original(symbol));
     let is_plain = |character: &char| matches!(character, ' '..='~') && !matches!(character, '\\' | '?');
     format!("// {}\n", text.chars().filter(is_plain).take(200).collect::<String>())
 }

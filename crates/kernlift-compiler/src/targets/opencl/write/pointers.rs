@@ -1,15 +1,16 @@
 //! How each pointer is held. One that is certain to come from an object in one space is a C pointer. Any other is a
 //! number with a tag, as all are in memory: it may be null, or hold an integer, and must keep its bits.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
 use kernlift_llvm::Opcode::*;
-use kernlift_llvm::{Function, Inst, Value};
+use kernlift_llvm::{Function, Inst, Module, Value};
 
 use crate::builtins::SHARED_SECTION;
 use crate::targets::opencl::is_entry;
-use crate::targets::spaces::{GLOBAL, LOCAL, SHARED, Spaces};
+use crate::targets::shared_memory;
+use crate::targets::spaces::{GLOBAL, LOCAL, SHARED, Spaces, is_variable};
 
 /// As OpenCL calls them.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -72,12 +73,21 @@ pub struct Pointers {
     /// A function stands for its result.
     forms: HashMap<Value, Form>,
     accesses: HashMap<(Inst, usize), Spaces>,
+    has_shared_memory: bool,
+    /// The locals that are written as C variables. Each has the form of what it holds.
+    variables: HashSet<Value>,
 }
 
 impl Pointers {
-    pub fn of(functions: &IndexSet<Function>, accesses: Vec<(Inst, Vec<(usize, Spaces)>)>) -> Self {
+    pub fn of(module: &Module, functions: &IndexSet<Function>, accesses: Vec<(Inst, Vec<(usize, Spaces)>)>) -> Self {
         let each = |(inst, all): (Inst, Vec<(usize, Spaces)>)| all.into_iter().map(move |it| ((inst, it.0), it.1));
-        let mut pointers = Self { forms: HashMap::new(), accesses: accesses.into_iter().flat_map(each).collect() };
+        let insts = functions.iter().flat_map(|function| function.insts());
+        let mut pointers = Self {
+            forms: HashMap::new(),
+            accesses: accesses.into_iter().flat_map(each).collect(),
+            has_shared_memory: !shared_memory::variables(module).is_empty(),
+            variables: insts.filter(|&inst| is_variable(inst)).map(|inst| *inst).collect(),
+        };
         let mut sources: Vec<(Value, Value)> = Vec::new();
         for &function in functions {
             if is_entry(function) {
@@ -106,13 +116,19 @@ impl Pointers {
                 callee.params().into_iter().zip(inst.args()).for_each(|(param, arg)| add(param, arg));
                 add(*inst, callee.value());
             }
-            _ if !inst.ty().is_pointer() => {}
+            (LLVMStore, _) if self.is_variable(inst.operand(1)) => add(inst.operand(1), inst.operand(0)),
+            _ if !inst.ty().is_pointer() || self.is_variable(*inst) => {}
+            (LLVMLoad, _) if self.is_variable(inst.operand(0)) => add(*inst, inst.operand(0)),
             (LLVMAlloca, _) => drop(self.forms.insert(*inst, Form::In(Space::Private))),
             (LLVMGetElementPtr | LLVMAddrSpaceCast | LLVMBitCast | LLVMFreeze | LLVMPHI | LLVMSelect, _) => {
                 inst.operands().into_iter().for_each(|operand| add(*inst, operand));
             }
             _ => drop(self.forms.insert(*inst, Form::Number)),
         }
+    }
+
+    pub fn is_variable(&self, local: Value) -> bool {
+        self.variables.contains(&local)
     }
 
     /// `None` while any form would serve.
@@ -139,7 +155,8 @@ impl Pointers {
         }
         let possible = self.accesses.get(&(inst, at)).copied().unwrap_or(Spaces::ANY);
         let all = [(LOCAL, Space::Private), (SHARED, Space::Local), (GLOBAL, Space::Global)];
-        let spaces: Vec<_> = all.into_iter().filter(|it| possible.contains(it.0)).map(|it| it.1).collect();
+        let existing = all.into_iter().filter(|it| it.0 != SHARED || self.has_shared_memory);
+        let spaces: Vec<_> = existing.filter(|it| possible.contains(it.0)).map(|it| it.1).collect();
         if spaces.is_empty() { vec![Space::Global] } else { spaces }
     }
 }

@@ -11,6 +11,7 @@ use super::body::Written;
 use super::names::{self, Names};
 use super::pointers::Pointers;
 use super::variables::Variables;
+use crate::targets::opencl::inlining::{self, Inlining};
 use crate::targets::spaces::Spaces;
 
 /// Declarations with a blank line between them. `$` stands for a number of bits or a float type.
@@ -23,6 +24,7 @@ pub struct Unit {
     pub names: Names,
     pub functions: HashMap<Function, String>,
     pub kernels: HashMap<Function, String>,
+    pub inlining: HashMap<Function, Inlining>,
     pub variables: Variables,
     pub pointers: Pointers,
     pub written: HashMap<Function, Written>,
@@ -52,9 +54,10 @@ impl Unit {
             folder: Builder::at_start(functions[0].entry_block()),
             functions: functions.iter().map(name).collect(),
             kernels,
+            inlining: inlining::choose(entries),
             variables: Variables::place(module, entries, &mut names),
             names,
-            pointers: Pointers::of(functions, accesses),
+            pointers: Pointers::of(module, functions, accesses),
             written: HashMap::new(),
             declarations: RefCell::default(),
             structs: RefCell::default(),

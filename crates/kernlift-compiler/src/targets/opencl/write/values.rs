@@ -97,8 +97,8 @@ impl Body<'_> {
         match opcode {
             LLVMFAdd | LLVMFSub | LLVMFMul | LLVMFDiv if ty == ty.scalar() => {
                 self.computes_with(ty);
-                if opcode == LLVMFDiv {
-                    self.must_round_exactly(inst());
+                if opcode == LLVMFDiv && self.must_round_exactly(inst()) {
+                    return call(&self.unit.helper("kl_quotient", ""), [operand(0), operand(1)]);
                 }
                 let symbol = [(LLVMFAdd, '+'), (LLVMFSub, '-'), (LLVMFMul, '*')].into_iter().find(|it| it.0 == opcode);
                 format!("({} {} {})", operand(0), symbol.map_or('/', |it| it.1), operand(1))
@@ -151,13 +151,15 @@ impl Body<'_> {
         }
     }
 
-    /// For a division or a square root, unless fast math allows it to be approximate.
-    pub fn must_round_exactly(&self, inst: Inst) {
+    /// Whether a division or a square root is of floats, and fast math does not allow it to be approximate.
+    pub fn must_round_exactly(&self, inst: Inst) -> bool {
         let allows =
             |name| inst.fast_math().zip(FastMath::named(name)).is_some_and(|(own, flag)| own.with(flag) == own);
-        if inst.ty().kind() == TypeKind::Float && !allows("afn") {
+        let must = inst.ty().kind() == TypeKind::Float && !allows("afn");
+        if must {
             self.unit.need(Need::ExactDivision);
         }
+        must
     }
 
     fn float_comparison(&self, inst: Inst) -> String {
@@ -176,6 +178,9 @@ impl Body<'_> {
             LLVMRealUGT => (true, "<="),
             LLVMRealONE => return format!("({a} < {b} || {a} > {b})"),
             LLVMRealUEQ => return format!("!({a} < {b} || {a} > {b})"),
+            // This is how LLVM tests one number for NaN.
+            LLVMRealORD if inst.operand(1).is_zero() => return format!("({a} == {a})"),
+            LLVMRealUNO if inst.operand(1).is_zero() => return format!("({a} != {a})"),
             LLVMRealORD => return format!("({a} == {a} && {b} == {b})"),
             LLVMRealUNO => return format!("({a} != {a} || {b} != {b})"),
             LLVMRealPredicateFalse => return "false".into(),
