@@ -26,7 +26,7 @@ fn bundle(path: &PathBuf) -> Bundle {
     Bundle::from_bytes(&fs::read(path).unwrap()).unwrap()
 }
 
-fn runtime_tests(name: &str, more: &str) -> Package {
+pub fn runtime_tests(name: &str, more: &str) -> Package {
     let tests = checkout().join("crates/kernlift/tests/closures/main.rs");
     Package::new(name, &format!("[[test]]\nname = {name:?}\npath = {tests:?}\n{more}"))
 }

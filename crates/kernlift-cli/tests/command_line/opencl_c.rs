@@ -4,23 +4,32 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::process::Command;
 
-use kernlift::{Arg, Bundle, Device, Grid};
+use kernlift::Bundle;
+use kernlift_test_tools::opencl::Runtime;
 use kernlift_test_tools::{clang, debian_install, ptxas, run};
 
-use crate::Folder;
+use crate::{Folder, Outcome};
 
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/opencl-c");
-const DEVICES: [&str; 2] = ["cpu", "ptx-sim"];
+const DEVICES: [&str; 3] = ["cpu", "ptx-sim", "opencl"];
 const WORDS: usize = 512;
 
 fn build(folder: &Folder, arguments: &str) -> Bundle {
     clang();
-    let outcome = folder.kernlift(&format!("build {arguments} --target cpu-sse,sm_75 -o a.klb"));
+    let outcome = folder.kernlift(&format!("build {arguments} --target cpu-sse,sm_75,opencl -o a.klb"));
     assert_eq!(outcome.status, Some(0), "{}", outcome.stderr);
     let bundle = Bundle::from_bytes(&folder.read("a.klb")).unwrap();
     folder.write("a.ptx", &bundle.code.iter().find(|code| code.target.to_string() == "sm_75").unwrap().bytes);
     ptxas(&folder.path("a.ptx"), "sm_75").unwrap();
     bundle
+}
+
+/// Returns the words of `out.npy`, of which there are `count`.
+fn launch<const BYTES: usize>(folder: &Folder, device: &str, line: &str, count: usize) -> Vec<[u8; BYTES]> {
+    let mut command = folder.command(&format!("run a.klb --device {device} {line}"));
+    Outcome::of(command.envs(Runtime::Pocl.variables())).succeeds();
+    let file = folder.read("out.npy");
+    file[file.len() - count * BYTES..].as_chunks().0.to_vec()
 }
 
 fn on_pocl(folder: &Folder, source: &str, input: &[u64]) -> Vec<u64> {
@@ -44,17 +53,12 @@ fn matches_pocl(name: &str) {
     folder.write("common.h", fs::read(Path::new(CASES).join("common.h")).unwrap());
     let bundle = build(&folder, name);
 
-    let outputs = DEVICES.map(|name| {
-        let device = Device::open(name).unwrap();
-        let (input, output) = (device.upload(&input).unwrap(), device.zeroed::<u64>(expected.len()).unwrap());
-        let args: [Arg; 3] = [(&input).into(), (&output).into(), 256.into()];
-        // SAFETY: the bundle was just built, and the buffers have the sizes that the cases count on.
-        unsafe {
-            let kernel = device.load(&bundle).unwrap().kernel("run").unwrap();
-            kernel.launch_grid(Grid::new([2, 1, 1], [32, 1, 1]), &args[..kernel.entry().params.len()]).unwrap();
-        }
-        output.to_vec().unwrap()
-    });
+    folder.numpy("np.save('in.npy', np.fromfile('input', np.uint64))");
+    let entry = bundle.manifest.entries.iter().find(|entry| entry.name == "run").unwrap();
+    let args = ["in=in.npy", &format!("out=out.npy:uint64:{}", expected.len()), "256"];
+    let line = format!("--kernel run --grid 2 --block 32 -- {}", args[..entry.params.len()].join(" "));
+    let outputs: [Vec<_>; _] = DEVICES
+        .map(|device| launch(&folder, device, &line, expected.len()).into_iter().map(u64::from_le_bytes).collect());
     let wrong =
         outputs[0].iter().zip(&expected).enumerate().filter(|(_, (ours, theirs))| ours.abs_diff(**theirs) > ulps);
     let describe =
@@ -133,22 +137,19 @@ fn hashcats_functions_give_the_published_digests() {
     let folder = Folder::new();
     folder.write("digest.cl", HASHCAT);
     let defines = "-DKERNEL_STATIC -DVECT_SIZE=1 -DDGST_ELEM=4 -DDGST_R0=0 -DDGST_R1=1 -DDGST_R2=2 -DDGST_R3=3";
-    let bundle = build(&folder, &format!("digest.cl --kernel digest -I/usr/share/hashcat/OpenCL {defines}"));
-    let padded: Vec<u8> = VECTORS.iter().flat_map(|[text, ..]| text.bytes().chain([0; 128]).take(128)).collect();
-    let texts: Vec<_> = padded.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
-    for name in DEVICES {
-        let device = Device::open(name).unwrap();
-        let lengths = device.upload(&VECTORS.map(|[text, ..]| text.len() as i32)).unwrap();
-        let (texts, out) = (device.upload(&texts).unwrap(), device.zeroed::<u32>(17 * VECTORS.len()).unwrap());
-        // SAFETY: the bundle was just built, and each item has its own text and its own words of output.
-        unsafe {
-            let (kernel, grid) =
-                (device.load(&bundle).unwrap().kernel("digest").unwrap(), Grid::new([1; 3], [3, 1, 1]));
-            kernel.launch_grid(grid, &[(&texts).into(), (&lengths).into(), (&out).into()]).unwrap();
-        }
-        for (words, [_, digests @ ..]) in out.to_vec().unwrap().chunks(17).zip(VECTORS) {
-            let hex = |(at, word): (usize, &u32)| format!("{:08x}", if at < 4 { word.swap_bytes() } else { *word });
-            assert_eq!(words.iter().enumerate().map(hex).collect::<String>(), digests.concat(), "{name}");
+    build(&folder, &format!("digest.cl --kernel digest -I/usr/share/hashcat/OpenCL {defines}"));
+    folder.numpy(&format!(
+        "texts = np.array({:?}, 'S128'); np.save('texts.npy', texts.view(np.uint32)); \
+         np.save('lengths.npy', np.strings.str_len(texts).astype(np.int32))",
+        VECTORS.map(|[text, ..]| text)
+    ));
+    let line = "--kernel digest --grid 1 --block 3 -- in=texts.npy in=lengths.npy out=out.npy:uint32:51";
+    for device in DEVICES {
+        for (words, [_, digests @ ..]) in launch(&folder, device, line, 51).chunks(17).zip(VECTORS) {
+            let hex = |(at, &word): (usize, _)| {
+                format!("{:08x}", if at < 4 { u32::from_be_bytes(word) } else { u32::from_le_bytes(word) })
+            };
+            assert_eq!(words.iter().enumerate().map(hex).collect::<String>(), digests.concat(), "{device}");
         }
     }
 }
