@@ -49,7 +49,7 @@ fn main() {
         Chore::Crates => crates::run(),
         Chore::Csmith(sweep) => csmith::run(sweep),
         Chore::GpuPack(contents) => gpu_pack::run(&contents),
-        Chore::Opencl(sweep) => opencl::run(sweep),
+        Chore::Opencl(sweep) => sweep.run(),
     }
 }
 

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use crate::{debian_install, install_once, run};
 
-/// When this is set, the case runner builds every case for OpenCL, and for nothing else but `cpu`.
+/// When this is set, a sweep has chosen the runtime, and tests of closures keep to that.
 pub const SWEEP_VARIABLE: &str = "KERNLIFT_OPENCL_SWEEP";
 
 const LOADER: &str = "ocl-icd-libopencl1";
@@ -22,16 +22,22 @@ pub enum Runtime {
 }
 
 impl Runtime {
+    pub const ALL: [Self; 6] = [Self::Pocl, Self::Pocl7, Self::Intel, Self::Oclgrind, Self::Rusticl, Self::Clover];
+
+    pub fn is_mesa(self) -> bool {
+        matches!(self, Self::Rusticl | Self::Clover)
+    }
+
     /// Installs it. A process with these variables has it as its only runtime, and caches none of its programs.
     pub fn variables(self) -> Vec<(&'static str, String)> {
         let (library, more): (_, &[_]) = match self {
             Self::Pocl => (debian("pocl-opencl-icd", "/etc/OpenCL/vendors/pocl.icd"), &[]),
             Self::Pocl7 => (conda("pocl-cpu=7.1", "pocl.icd"), &[]),
             Self::Intel => (conda("intel-opencl-rt", "intel-ocl-cpu.icd"), &[]),
-            // It divides exactly, but does not say so. It cannot run all that its own optimiser writes.
+            // It cannot run all that its own optimiser writes.
             Self::Oclgrind => (
                 debian("oclgrind", "/usr/lib/oclgrind/liboclgrind-rt-icd.so"),
-                &[("KERNLIFT_OPENCL_INEXACT", "1"), ("OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable")],
+                &[("OCLGRIND_LOCAL_MEM_SIZE", "65536"), ("OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable")],
             ),
             Self::Rusticl => {
                 (debian("mesa-opencl-icd", "/etc/OpenCL/vendors/rusticl.icd"), &[("RUSTICL_ENABLE", "llvmpipe")])

@@ -28,11 +28,11 @@ const FOLDERS: [(&str, bool); 5] =
     [("cases", false), ("large", true), ("crates/quick", false), ("crates/main", true), ("crates/more", true)];
 
 fn main() {
-    if !opencl::is_sweep() {
+    if env::var_os(TARGETS_VARIABLE).is_none() {
         have_a_cuda_device();
+        opencl::have_a_device();
     }
     nim::have_a_compiler();
-    opencl::have_a_device();
     let trial = |(case, is_ignored): (Case, bool)| {
         Trial::test(case.name(), move || test(&case).map_err(|error| format!("{error:#}").into()))
             .with_ignored_flag(is_ignored)
@@ -67,12 +67,13 @@ fn have_a_cuda_device() {
 fn test(case: &Case) -> anyhow::Result<()> {
     let folder = tempfile::tempdir()?;
     case.packages.iter().for_each(|package| kernlift_test_tools::debian_install(&[package]));
-    let mut targets: BTreeSet<_> = Device::list().into_iter().map(|info| info.target).collect();
-    opencl::choose_targets(case, &mut targets);
-    let only_recorded = recorded_targets();
-    let targets = only_recorded.as_ref().unwrap_or(&targets);
+    let only_recorded = recorded_targets(case);
+    let targets = only_recorded.clone().unwrap_or_else(|| {
+        let present = Device::list().into_iter().map(|info| info.target);
+        present.filter(|&target| target != Target::OpenCl || case.is_for_opencl).collect()
+    });
     // These come first, since native code links the dependencies that they build.
-    let builds = builds(case, targets, folder.path());
+    let builds = builds(case, &targets, folder.path());
     let recording = Recording {
         words: case.words,
         ulps: case.ulps,
@@ -90,9 +91,11 @@ fn test(case: &Case) -> anyhow::Result<()> {
     unsafe { recording.check_on(&Device::list()) }
 }
 
-fn recorded_targets() -> Option<BTreeSet<Target>> {
+/// Where native code gives only nearly the same, `cpu` is there for the exact bits.
+fn recorded_targets(case: &Case) -> Option<BTreeSet<Target>> {
     let named = |name: &str| name.parse::<TargetRequest>().unwrap().bundled();
-    Some(env::var(TARGETS_VARIABLE).ok()?.split_whitespace().flat_map(named).collect())
+    let names = env::var(TARGETS_VARIABLE).ok()?;
+    Some(names.split_whitespace().chain((case.ulps > 0).then_some("cpu-sse")).flat_map(named).collect())
 }
 
 /// Those that fault come first, and must leave each device usable.
@@ -135,7 +138,7 @@ fn builds(case: &Case, targets: &BTreeSet<Target>, folder: &Path) -> Vec<Build> 
     let widths: &[u32] = if case.is_map() { &[1] } else { &[1, 4, 64] };
     let for_cpu = all[0].bundle.code.iter().filter(|code| matches!(code.target, Target::Cpu(_)));
     let is_scalar = for_cpu.flat_map(|code| &code.needs).all(|needs| needs.lanes == 1);
-    let has_widths = !opencl::is_sweep() && targets.iter().any(|target| matches!(target, Target::Cpu(_)));
+    let has_widths = targets.iter().any(|target| matches!(target, Target::Cpu(_)));
     for &width in widths.iter().filter(|&&width| has_widths && (width > 1 || !is_scalar)) {
         program.set_vector_width(Some(width));
         all.push(build(&format!("width {width}"), &program, true));
