@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Structs;
+
 /// A function that can be launched.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
@@ -12,6 +14,8 @@ pub struct Entry {
     pub kind: EntryKind,
     /// Without a map's index.
     pub params: Vec<Param>,
+    #[serde(default, skip_serializing_if = "Structs::is_empty")]
+    pub structs: Structs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -9,12 +9,14 @@ pub mod opencl;
 mod ptx;
 mod ptx_header;
 mod render;
+mod structs;
 mod target;
 
 pub use container::{FORMAT_VERSION, ReadError};
 pub use entry::{Element, Entry, EntryKind, Param, ParamKind, Scalar};
 pub use fault::{Align, FaultSite, Format, Location, Piece, Style, ValueKind};
 pub use render::{Fault, SourceLocation};
+pub use structs::{Field, FieldKind, StructType, Structs};
 pub use target::{CpuLevel, Target, Wave};
 
 use serde::{Deserialize, Serialize};

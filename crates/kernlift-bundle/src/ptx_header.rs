@@ -50,7 +50,13 @@ pub fn entries(words: &[&str]) -> Result<Vec<Entry>, ReadError> {
         }
         let params = header.split(|word| *word == ".param").skip(1).map(param).collect::<Option<_>>();
         let params = params.ok_or_else(|| ReadError::NotPtx(format!("cannot read the parameters of `{symbol}`")))?;
-        entries.push(Entry { name: source_name(symbol), symbol: symbol.to_string(), kind: EntryKind::Kernel, params });
+        entries.push(Entry {
+            name: source_name(symbol),
+            symbol: symbol.to_string(),
+            kind: EntryKind::Kernel,
+            params,
+            structs: Default::default(),
+        });
     }
     Ok(entries)
 }

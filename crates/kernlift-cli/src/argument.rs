@@ -5,6 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use crate::npy::Header;
+use crate::npz;
 
 #[derive(Clone)]
 pub enum Argument {
@@ -31,8 +32,14 @@ impl Argument {
             let [shape, dtype, file] = rest.rsplitn(3, |&byte| byte == b':').collect::<Vec<_>>()[..] else {
                 return Err("an output needs a type and a shape, as in out=y.npy:float32:1024".into());
             };
+            if npz::is_named_so(&path(file)?) {
+                return Err("a struct is given as in=x.npz or inout=x.npz".into());
+            }
             Ok(Self::Out(path(file)?, Header::parse(&String::from_utf8_lossy(dtype), &String::from_utf8_lossy(shape))?))
-        } else if text.contains(&b'=') || text.to_ascii_lowercase().ends_with(b".npy") {
+        } else if text.contains(&b'=')
+            || text.to_ascii_lowercase().ends_with(b".npy")
+            || npz::is_named_so(&path(text).unwrap_or_default())
+        {
             Err("a file is given as in=x.npy, inout=x.npy or out=y.npy:float32:1024".into())
         } else {
             Ok(Self::Number(String::from_utf8_lossy(text).into_owned()))

@@ -99,7 +99,7 @@ pub struct Run {
     /// Print how many threads ran each PTX opcode in the last launch (ptx-sim only)
     #[arg(long)]
     pub count_opcodes: bool,
-    /// In parameter order, without a map's index: a number, in=x.npy, inout=x.npy or out=y.npy:float32:1024
+    /// In parameter order, without a map's index: a number, in=x.npy, inout=x.npy, out=y.npy:float32:1024, or for a struct in=x.npz or inout=x.npz
     #[arg(last = true, value_name = "ARG", value_parser = OsStringValueParser::new().try_map(Argument::parse))]
     pub arguments: Vec<Argument>,
 }

@@ -12,6 +12,8 @@ pub mod embedded;
 mod explain;
 mod failure;
 mod npy;
+mod npz;
+mod operand;
 mod output;
 mod run;
 

@@ -51,6 +51,11 @@ impl Header {
         Some(Self { dtype, shape, item_bytes, bytes })
     }
 
+    /// Whether it has no axes, as when NumPy saves a plain number.
+    pub fn is_one_number(&self) -> bool {
+        self.shape.is_empty()
+    }
+
     pub fn element(&self) -> Element {
         Element { scalar: scalar(&self.dtype), size: self.item_bytes as u64 }
     }
@@ -79,7 +84,7 @@ pub fn read(path: &Path) -> Result<(Header, Vec<u8>)> {
     decode(file).map_err(|problem| Failure::of_file("read", path, problem))
 }
 
-fn decode(mut file: Vec<u8>) -> std::result::Result<(Header, Vec<u8>), String> {
+pub fn decode(mut file: Vec<u8>) -> std::result::Result<(Header, Vec<u8>), String> {
     let mut rest = &file[..];
     let stored = NpyHeader::from_reader(&mut rest);
     let stored = stored.map_err(|error| format!("it is not a .npy file as numpy.save writes them ({error})"))?;

@@ -5,27 +5,15 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use kernlift::{Arg, Buffer, Bundle, Device, Entry, EntryKind, Grid, Kernel, Module, ParamKind, Stream, Target};
+use kernlift::{Bundle, Device, Entry, EntryKind, Grid, Kernel, Module, ParamKind, Stream, Target};
 use kernlift_compiler::TargetRequest;
 use serde_json::json;
 
 use crate::argument::Argument;
 use crate::command_line::{Code, Run};
 use crate::failure::{Failure, Result};
-use crate::npy::{self, Header};
-use crate::{crash, output};
-
-/// An ARG, with its file read and on the device.
-enum Operand<'a> {
-    Number(&'a str),
-    Array {
-        path: &'a Path,
-        header: Header,
-        /// What each launch starts from. `None` is all zeros.
-        initial: Option<Vec<u8>>,
-        buffer: Buffer<u8>,
-    },
-}
+use crate::operand::Operand;
+use crate::{crash, npz, output};
 
 pub fn run(command: &Run) -> Result<()> {
     let Code { maps, kernels, .. } = &command.code;
@@ -137,7 +125,7 @@ fn check_destinations_are_written(arguments: &[Argument], entry: &Entry) -> Resu
     // A wrong count is the better message, and the launch gives it.
     let params = if arguments.len() == entry.params.len() { &entry.params[..] } else { &[] };
     for (index, (argument, param)) in arguments.iter().zip(params).enumerate() {
-        if let Some(path) = argument.destination()
+        if let Some(path) = argument.destination().filter(|path| !npz::is_named_so(path))
             && let ParamKind::Pointer { writable: false, .. } | ParamKind::Slice { writable: false, .. } = param.kind
         {
             let (number, name, path) = (index + 1, &entry.name, path.display());
@@ -149,38 +137,9 @@ fn check_destinations_are_written(arguments: &[Argument], entry: &Entry) -> Resu
     Ok(())
 }
 
-impl<'a> Operand<'a> {
-    fn new(argument: &'a Argument, device: &Device) -> Result<Self> {
-        Ok(match argument {
-            Argument::Number(text) => Self::Number(text),
-            Argument::In(path) | Argument::InOut(path) => {
-                let (header, data) = npy::read(path)?;
-                Self::Array { path, header, buffer: device.upload(&data)?, initial: Some(data) }
-            }
-            Argument::Out(path, header) => {
-                Self::Array { path, header: header.clone(), buffer: device.zeroed(header.bytes)?, initial: None }
-            }
-        })
-    }
-
-    fn arg(&self) -> Arg<'_> {
-        match self {
-            Self::Number(text) => Arg::number(text),
-            Self::Array { header, buffer, .. } => Arg::buffer_of(header.element(), buffer),
-        }
-    }
-
-    fn reset(&mut self) -> kernlift::Result<()> {
-        match self {
-            Self::Number(_) => Ok(()),
-            Self::Array { buffer, initial: Some(data), .. } => buffer.write(data),
-            Self::Array { buffer, initial: None, .. } => buffer.fill_zero(),
-        }
-    }
-}
-
 fn launch(command: &Run, kernel: &Kernel, operands: &[Operand]) -> Result<Duration> {
-    let args: Vec<_> = operands.iter().map(Operand::arg).collect();
+    let structs: Vec<_> = operands.iter().map(Operand::fields).collect();
+    let args: Vec<_> = operands.iter().zip(&structs).map(|(operand, fields)| operand.arg(fields)).collect();
     // SAFETY: the user asked to run this code on these buffers, and no other thread has them.
     let time = unsafe {
         match command.grid.zip(command.block) {
@@ -192,8 +151,8 @@ fn launch(command: &Run, kernel: &Kernel, operands: &[Operand]) -> Result<Durati
         }
     };
     time.map_err(|error| match &error {
-        kernlift::Error::Argument { index, .. } if let Operand::Array { path, header, .. } = &operands[*index] => {
-            Failure::Error(format!("{} ({header}): {error}", path.display()))
+        kernlift::Error::Argument { index, .. } if let Some(source) = operands[*index].source() => {
+            Failure::Error(format!("{source}: {error}"))
         }
         _ => error.into(),
     })
@@ -202,11 +161,8 @@ fn launch(command: &Run, kernel: &Kernel, operands: &[Operand]) -> Result<Durati
 fn save(arguments: &[Argument], operands: &[Operand]) -> Result<()> {
     let mut files = Vec::new();
     for (argument, operand) in arguments.iter().zip(operands) {
-        if let (Some(path), Operand::Array { header, buffer, .. }) = (argument.destination(), operand) {
-            let mut file = header.empty_file().map_err(|error| Failure::of_file("write", path, error))?;
-            let data = file.len() - header.bytes;
-            buffer.read(&mut file[data..])?;
-            files.push((path, file));
+        if let Some(path) = argument.destination() {
+            files.push((path, operand.file(path)?));
         }
     }
     output::write_files(&files)

@@ -30,7 +30,9 @@ pub fn link(sources: &Sources, requests: &[EntryRequest], options: &Options) -> 
     let session = Session::start();
     let mir = if options.stubs.is_empty() { Mir::Optimised } else { Mir::AsWritten };
     let (library, chosen) = read_until_found(&session, sources, requests, mir)?;
-    link_chosen(&session, library, chosen, options)
+    let mut linked = link_chosen(&session, library, chosen, options)?;
+    entries::describe_structs(&linked.module, &mut linked.entries, options.wrap_kernels);
+    Ok(linked)
 }
 
 pub fn link_chosen(session: &Session, mut library: Library, chosen: Vec<Chosen>, options: &Options) -> Result<Linked> {
@@ -66,7 +68,7 @@ impl Linked {
         passes::lower(&module, &mut fault_sites)?;
         loops::number_by_iteration(&module, &Vec::from_iter(entries.iter().map(|entry| entry.function(&module))));
         link::internalise(&module)?;
-        let entries = entries::export(&module, entries, options.wrap_kernels);
+        let entries = entries::export(&module, entries);
         module.run_passes("strip-nonlinetable-debuginfo", None)?;
         let module = passes::retype_soft_floats(module)?;
         module.verify()?;

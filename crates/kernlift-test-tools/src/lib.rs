@@ -35,6 +35,11 @@ pub fn photograph() -> PathBuf {
     pip_install("scikit-image", &["scikit-image>=0.22"]).join("skimage/data/astronaut.png")
 }
 
+/// The files of NEURON 9, with `bin/nmodl`, `include` and `share/modfile`.
+pub fn neuron_home() -> PathBuf {
+    pip_install("neuron-9.0.1", &["neuron==9.0.1"]).join("neuron/.data")
+}
+
 /// Python packages, without their dependencies, unpacked into a folder of their own.
 pub fn pip_install(name: &str, packages: &[&str]) -> PathBuf {
     install_once(name, |folder| {

@@ -8,20 +8,35 @@ use kernlift_bundle::{Element, Entry, Param, ParamKind, Scalar};
 
 use crate::memory::Memory;
 use crate::number::Number;
-use crate::{Buffer, Device, Error, Result};
+use crate::structs::{Built, Problem, may_lead_to_struct};
+use crate::{Buffer, Device, Error, Result, Struct};
 
-/// An argument of a launch, made with `into()` from a number, a `bool` or a `&Buffer`.
+/// An argument of a launch, made with `into()` from a number, a `bool`, a `&Buffer` or a [`&Struct`](Struct).
 ///
 /// An integer fits any integer parameter whose range holds it, and a float either float type. A buffer fits a
 /// pointer or slice of the same element type, whatever its sign; a struct's fits any buffer whose bytes divide.
 #[derive(Clone, Copy, Debug)]
-pub struct Arg<'a>(Value<'a>);
+pub struct Arg<'a>(pub(crate) Value<'a>);
 
 #[derive(Clone, Copy, Debug)]
-enum Value<'a> {
-    Number(Number<'a>),
+pub(crate) enum Value<'a> {
+    /// With its own type, unless it is text.
+    Number(Number<'a>, Option<Scalar>),
     Bytes(&'a [u8]),
-    Buffer(&'a Memory, Element),
+    /// With whether it stands for the one number that it holds.
+    Buffer(&'a Memory, Element, bool),
+    Struct(&'a Struct<'a>),
+}
+
+impl<'a> Value<'a> {
+    pub fn buffer(self) -> Option<(&'a Memory, Element)> {
+        if let Self::Buffer(memory, element, _) = self { Some((memory, element)) } else { None }
+    }
+
+    /// Makes a buffer ready for code that kernlift does not follow.
+    pub fn settle(self) -> Result<()> {
+        self.buffer().map_or(Ok(()), |(memory, _)| memory.settle().map(|()| memory.expose()))
+    }
 }
 
 /// The little-endian bytes of one parameter as the code declares it. A slice takes two.
@@ -30,7 +45,7 @@ pub(crate) type MachineParam = Vec<u8>;
 impl<'a> Arg<'a> {
     /// A number as people type it, read as its parameter's type: `-3`, `0xff`, `1e-3`, `inf`, `true`.
     pub fn number(text: &'a str) -> Self {
-        Self(Value::Number(Number::Text(text)))
+        Self(Value::Number(Number::Text(text), None))
     }
 
     /// A struct that PTX from another compiler takes by value.
@@ -40,7 +55,18 @@ impl<'a> Arg<'a> {
 
     /// A buffer whose element type is known only at run time.
     pub fn buffer_of(element: Element, bytes: &'a Buffer<u8>) -> Self {
-        Self(Value::Buffer(&bytes.span.memory, element))
+        Self(Value::Buffer(&bytes.span.memory, element, false))
+    }
+
+    /// As [`Self::buffer_of`], for one number. In a [`Struct`] of unknown type it is that number, not a pointer to it.
+    pub fn number_in(element: Element, bytes: &'a Buffer<u8>) -> Self {
+        Self(Value::Buffer(&bytes.span.memory, element, true))
+    }
+}
+
+impl<'a> From<&'a Struct<'a>> for Arg<'a> {
+    fn from(fields: &'a Struct<'a>) -> Self {
+        Self(Value::Struct(fields))
     }
 }
 
@@ -48,7 +74,7 @@ macro_rules! numbers {
     ($($type:ty => $scalar:ident, $number:ident($wide:ty);)*) => {
         $(impl From<$type> for Arg<'_> {
             fn from(value: $type) -> Self {
-                Self(Value::Number(Number::$number(value as $wide)))
+                Self(Value::Number(Number::$number(value as $wide), Some(Scalar::$scalar)))
             }
         })*
 
@@ -77,11 +103,20 @@ numbers! {
 
 impl<'a, T: Pod> From<&'a Buffer<T>> for Arg<'a> {
     fn from(buffer: &'a Buffer<T>) -> Self {
-        Self(Value::Buffer(&buffer.span.memory, Element { scalar: scalar_of::<T>(), size: size_of::<T>() as u64 }))
+        Self(Value::Buffer(
+            &buffer.span.memory,
+            Element { scalar: scalar_of::<T>(), size: size_of::<T>() as u64 },
+            false,
+        ))
     }
 }
 
-pub(crate) fn bind(entry: &Entry, device: &Device, args: &[Arg]) -> Result<Vec<MachineParam>> {
+/// The structs must outlive the launch.
+pub(crate) fn bind<'a>(
+    entry: &'a Entry,
+    device: &'a Device,
+    args: &[Arg<'a>],
+) -> Result<(Vec<MachineParam>, Built<'a>)> {
     let Entry { name, params, .. } = entry;
     if args.len() != params.len() {
         let signature = params.iter().map(declaration).collect::<Vec<_>>().join(", ");
@@ -89,24 +124,30 @@ pub(crate) fn bind(entry: &Entry, device: &Device, args: &[Arg]) -> Result<Vec<M
         let (wanted, given) = (params.len(), args.len());
         return Err(Error::Usage(format!("`{name}` takes {wanted} argument{plural} ({signature}), but got {given}")));
     }
-    let mut bound = Vec::with_capacity(args.len());
+    let (mut bound, mut built) = (Vec::with_capacity(args.len()), Built::new(device, &entry.structs.types));
     for (index, (param, Arg(value))) in params.iter().zip(args).enumerate() {
-        if let Value::Buffer(memory, _) = value {
-            memory.settle()?;
-            memory.expose();
-        }
-        bound.extend(bind_one(param.kind, *value, device).map_err(|problem| {
+        value.settle()?;
+        let pointee = entry.structs.of_params.get(index).copied().flatten();
+        let words = match value {
+            Value::Struct(fields) if may_lead_to_struct(param.kind, pointee) => match built.add(fields, pointee) {
+                Ok(address) => Ok(vec![address.to_le_bytes().to_vec()]),
+                Err(Problem::Unfit(problem)) => Err(problem),
+                Err(Problem::Device(error)) => return Err(error),
+            },
+            _ => bind_one(param.kind, *value, device),
+        };
+        bound.extend(words.map_err(|problem| {
             let message = format!("argument {} of `{name}` is `{}`, but {problem}", index + 1, declaration(param));
             Error::Argument { index, message }
         })?);
     }
-    Ok(bound)
+    Ok((bound, built))
 }
 
 /// The dynamic shared memory that the arguments ask for. Those that [`bind`] refuses count as none.
 pub(crate) fn shared_bytes(entry: &Entry, args: &[Arg]) -> u32 {
     let size = |(param, Arg(value)): (&Param, &Arg)| match (param.kind, value) {
-        (ParamKind::SharedBytes, Value::Number(number)) => number.encode(param.kind).ok()?.try_into().ok(),
+        (ParamKind::SharedBytes, Value::Number(number, _)) => number.encode(param.kind).ok()?.try_into().ok(),
         _ => None,
     };
     let sizes = entry.params.iter().zip(args).filter_map(size).map(u32::from_le_bytes);
@@ -115,21 +156,26 @@ pub(crate) fn shared_bytes(entry: &Entry, args: &[Arg]) -> u32 {
         .fold(0, u32::saturating_add)
 }
 
-fn bind_one(kind: ParamKind, value: Value, device: &Device) -> std::result::Result<Vec<MachineParam>, String> {
+pub(crate) fn bind_one(
+    kind: ParamKind,
+    value: Value,
+    device: &Device,
+) -> std::result::Result<Vec<MachineParam>, String> {
     let word = |value: u64| value.to_le_bytes().to_vec();
     match (value, kind) {
-        (Value::Number(number), _) => Ok(vec![number.encode(kind)?]),
+        (Value::Struct(_), _) => Err("it got a struct".into()),
+        (Value::Number(number, _), _) => Ok(vec![number.encode(kind)?]),
         (Value::Bytes(bytes), ParamKind::Bytes(size)) if bytes.len() == size as usize => Ok(vec![bytes.to_vec()]),
         (Value::Bytes(bytes), _) => Err(format!("it got a struct of {} bytes", bytes.len())),
-        (Value::Buffer(memory, _), _) if !memory.is_on(&*device.driver) => {
+        (Value::Buffer(memory, ..), _) if !memory.is_on(&*device.driver) => {
             Err(format!("the buffer belongs to another device ({})", memory.driver.info().name))
         }
         // Where the input has no types, an address looks like any other 64 bits.
-        (Value::Buffer(memory, _), ParamKind::Bits(64) | ParamKind::Bytes(8)) => Ok(vec![word(memory.address)]),
-        (Value::Buffer(memory, given), ParamKind::Pointer { element, .. }) => {
+        (Value::Buffer(memory, ..), ParamKind::Bits(64) | ParamKind::Bytes(8)) => Ok(vec![word(memory.address)]),
+        (Value::Buffer(memory, given, _), ParamKind::Pointer { element, .. }) => {
             element_count(element, given, memory).map(|_| vec![word(memory.address)])
         }
-        (Value::Buffer(memory, given), ParamKind::Slice { element, .. }) => {
+        (Value::Buffer(memory, given, _), ParamKind::Slice { element, .. }) => {
             element_count(element, given, memory).map(|count| vec![word(memory.address), word(count)])
         }
         (Value::Buffer(..), _) => Err("it got a buffer".into()),
@@ -157,7 +203,11 @@ fn element_count(wanted: Element, given: Element, memory: &Memory) -> std::resul
 
 /// The parameter as Rust would write it.
 fn declaration(Param { name, kind }: &Param) -> String {
-    let type_name = match *kind {
+    if name.is_empty() { type_name(*kind) } else { format!("{name}: {}", type_name(*kind)) }
+}
+
+pub(crate) fn type_name(kind: ParamKind) -> String {
+    match kind {
         ParamKind::Scalar(scalar) => scalar.to_string(),
         ParamKind::Bits(bits) => format!("{bits}-bit integer"),
         ParamKind::SharedBytes => "bytes of local memory".into(),
@@ -168,11 +218,10 @@ fn declaration(Param { name, kind }: &Param) -> String {
         ParamKind::Slice { element, writable } => {
             format!("&{}[{}]", if writable { "mut " } else { "" }, element_name(element))
         }
-    };
-    if name.is_empty() { type_name } else { format!("{name}: {type_name}") }
+    }
 }
 
-fn element_name(Element { scalar, size }: Element) -> String {
+pub(crate) fn element_name(Element { scalar, size }: Element) -> String {
     match scalar {
         Some(scalar) if size > scalar.size() as u64 => format!("[{scalar}; {}]", size / scalar.size() as u64),
         Some(scalar) => scalar.to_string(),

@@ -167,7 +167,7 @@ impl Kernel {
 
     unsafe fn launch(&self, shape: Shape, args: &[Arg]) -> Result<Duration> {
         let module = &*self.module.0;
-        let params = argument::bind(self.entry(), &module.device, args)?;
+        let (params, structs) = argument::bind(self.entry(), &module.device, args)?;
         if let Shape::Items { count: 0, .. } = shape {
             return Ok(Duration::ZERO);
         }
@@ -180,7 +180,8 @@ impl Kernel {
             is_timed: true,
         };
         // SAFETY: the parameters match the signature, and the caller vouches for what the code does with them.
-        unsafe { module.instance.launch(&call, &module.manifest, &self.printer) }
+        let time = unsafe { module.instance.launch(&call, &module.manifest, &self.printer) }?;
+        structs.copy_back().map(|()| time)
     }
 }
 

@@ -58,6 +58,7 @@ mod module;
 mod number;
 mod queue;
 mod spares;
+mod structs;
 
 pub use argument::Arg;
 pub use buffer::{Buffer, Plain};
@@ -77,3 +78,4 @@ pub use kernlift_bundle::{
     Wave,
 };
 pub use module::Module;
+pub use structs::Struct;

@@ -26,6 +26,17 @@ pub fn range(scalar: Scalar) -> RangeInclusive<i128> {
 }
 
 impl Number<'_> {
+    /// `bytes` has the size of `scalar`.
+    pub fn decode(scalar: Scalar, bytes: &[u8]) -> Self {
+        let bits = bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        match scalar {
+            Scalar::F32 => Self::Float(f32::from_bits(bits as u32).into()),
+            Scalar::F64 => Self::Float(f64::from_bits(bits)),
+            _ if i128::from(bits) > *range(scalar).end() => Self::Integer(i128::from(bits) - (1 << (8 * bytes.len()))),
+            _ => Self::Integer(bits.into()),
+        }
+    }
+
     /// The error completes "the parameter is of this type, but".
     pub fn encode(self, kind: ParamKind) -> Result<MachineParam, String> {
         let looks_whole = match self {

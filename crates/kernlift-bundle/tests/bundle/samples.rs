@@ -38,8 +38,15 @@ pub fn version_1() -> Bundle {
             symbol: "flou".into(),
             kind: EntryKind::Map { index: Scalar::U64 },
             params,
+            structs: Default::default(),
         },
-        Entry { name: "größe".into(), symbol: "gr_e".into(), kind: EntryKind::Kernel, params: Vec::new() },
+        Entry {
+            name: "größe".into(),
+            symbol: "gr_e".into(),
+            kind: EntryKind::Kernel,
+            params: Vec::new(),
+            structs: Default::default(),
+        },
     ];
     let value = |index: usize| Piece::Value {
         kind: value_kinds(32)[index % 7],

@@ -74,7 +74,7 @@ fn a_file_that_is_no_whole_array_is_named() {
     let folder = Folder::new();
     folder.numpy(
         "np.save('objects', np.array([{}]))
-np.savez('archive', np.ones(2))
+np.savez(open('archive.npy', 'wb'), np.ones(2))
 np.savetxt('table.csv', np.ones(2))
 open('blank.npy', 'w')
 for name, shape in ('short', (1000,)), ('huge', (2**40, 2**40)):
@@ -82,7 +82,7 @@ for name, shape in ('short', (1000,)), ('huge', (2**40, 2**40)):
     );
     for (name, message) in [
         ("objects.npy", "it holds Python objects"),
-        ("archive.npz", "it is not a .npy file"),
+        ("archive.npy", "it is not a .npy file"),
         ("table.csv", "it is not a .npy file"),
         ("blank.npy", "it is not a .npy file"),
         ("short.npy", "it is cut short: its shape needs 4000 bytes of data, but it has 0"),

@@ -11,6 +11,7 @@ mod fixture;
 mod gpu_code;
 mod heap;
 mod hip;
+mod nmodl;
 mod opencl;
 mod opencl_c;
 mod outputs;
@@ -18,6 +19,7 @@ mod passes;
 mod readme;
 mod running;
 mod standalone;
+mod structs;
 mod transcripts;
 
 use std::fs;

@@ -63,18 +63,25 @@ pub fn load(module: &Module, library: &mut Library, chosen: Vec<Chosen>) -> Resu
     Ok(loaded)
 }
 
+/// Tells the entries what structs their pointers lead to, or with `is_untyped` that nothing is known of those.
+pub fn describe_structs(module: &Module, entries: &mut [Loaded], is_untyped: bool) {
+    for loaded in entries {
+        match (loaded.function(module), &mut loaded.entry) {
+            (_, Ok(entry)) if is_untyped => structs::forget(entry),
+            (function, Ok(entry)) => structs::describe(entry, function, module.layout()),
+            (_, Err(_)) => {}
+        }
+    }
+}
+
 /// Gives each entry its name in the output. The check must have passed.
-pub fn export(module: &Module, entries: Vec<Loaded>, is_untyped: bool) -> Vec<Entry> {
+pub fn export(module: &Module, entries: Vec<Loaded>) -> Vec<Entry> {
     let export = |loaded: Loaded| {
         let base = identifier(loaded.path.base_name());
         let mut candidates = [base.clone()].into_iter().chain((2..).map(|number| format!("{base}_{number}")));
         let symbol = candidates.find(|name| module.global(name).is_none()).expect("there is no last number");
         loaded.function(module).set_name(&symbol);
-        let mut entry = loaded.entry.unwrap_or_else(|_| unreachable!("the check refuses a bad signature"));
-        if is_untyped {
-            structs::forget(&mut entry);
-        }
-        Entry { symbol, ..entry }
+        Entry { symbol, ..loaded.entry.unwrap_or_else(|_| unreachable!("the check refuses a bad signature")) }
     };
     entries.into_iter().map(export).collect()
 }

@@ -12,6 +12,8 @@ const SUBROUTINE_TYPE: usize = 4;
 const RETAINED_NODES: usize = 7;
 const TYPE_LIST: usize = 5;
 const VARIABLE_NAME: usize = 1;
+const VARIABLE_TYPE: usize = 3;
+const TAG_VARIABLE: u16 = 0x34;
 
 const NIM_PARAMS: &str = "a launch passes numbers, and buffers as `openArray`, `var` or `ptr`; \
     a buffer cannot hold a `seq`, a `string`, a `ref` or a proc";
@@ -22,7 +24,7 @@ struct Unfit(String, &'static str);
 /// The entry's symbol is left empty.
 pub fn read(function: Function, name: String, form: Form) -> Result<Entry, Box<Diagnostic>> {
     match kind_and_params(function, form) {
-        Ok((kind, params)) => Ok(Entry { name, symbol: String::new(), kind, params }),
+        Ok((kind, params)) => Ok(Entry { name, symbol: String::new(), kind, params, structs: Default::default() }),
         Err(Unfit(reason, help)) => {
             let title = format!("`{name}` cannot be an entry: {reason}");
             Err(Box::new(Diagnostic::at_start_of(function, title, help)))
@@ -77,6 +79,14 @@ fn source_params(subprogram: Metadata) -> Option<Vec<(String, SourceType)>> {
     };
     let params = types.iter().enumerate().skip(1).map(|(at, ty)| (name_of(at).unwrap_or_default(), SourceType(*ty)));
     (!types.is_empty()).then(|| params.collect())
+}
+
+/// The parameters and the locals.
+pub fn variables(subprogram: Metadata) -> Vec<(String, SourceType)> {
+    let nodes = subprogram.operand(RETAINED_NODES).map(Metadata::operands).unwrap_or_default().into_iter().flatten();
+    let variable =
+        |it: Metadata| Some((it.operand(VARIABLE_NAME)?.as_string()?, SourceType(it.operand(VARIABLE_TYPE))));
+    nodes.filter(|node| node.tag() == Some(TAG_VARIABLE)).filter_map(variable).collect()
 }
 
 fn from_source(function: Function, described: Vec<(String, SourceType)>) -> Result<Vec<Param>, Unfit> {

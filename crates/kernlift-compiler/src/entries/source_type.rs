@@ -18,6 +18,7 @@ pub mod tag {
     pub const STRUCTURE: u16 = 0x13;
     pub const TYPEDEF: u16 = 0x16;
     pub const UNION: u16 = 0x17;
+    pub const INHERITANCE: u16 = 0x1c;
     pub const BASE: u16 = 0x24;
     pub const CONST: u16 = 0x26;
     pub const VARIANT_PART: u16 = 0x33;
@@ -45,14 +46,14 @@ impl SourceType {
     }
 
     /// This type, and those under its typedefs and qualifiers.
-    fn layers(self) -> impl Iterator<Item = Self> {
+    pub fn layers(self) -> impl Iterator<Item = Self> {
         use tag::*;
         let under =
             |ty: &Self| matches!(ty.tag(), Some(TYPEDEF | CONST | VOLATILE | RESTRICT | ATOMIC)).then(|| ty.base());
         std::iter::successors(Some(self), under)
     }
 
-    fn plain(self) -> Self {
+    pub fn plain(self) -> Self {
         self.layers().last().unwrap_or(self)
     }
 
@@ -101,7 +102,7 @@ impl SourceType {
         choices.iter().copied().find(|scalar| scalar.size() as u64 == self.size())
     }
 
-    fn element(self) -> Element {
+    pub fn element(self) -> Element {
         let inner = |ty: &Self| (ty.tag() == Some(tag::ARRAY)).then(|| ty.base().unwrapped());
         let innermost = std::iter::successors(Some(self.unwrapped()), inner).last();
         Element { scalar: innermost.and_then(Self::scalar), size: self.size() }

@@ -61,6 +61,7 @@ pub fn manifest() -> Manifest {
         symbol: name.into(),
         kind,
         params: params.iter().map(|&(name, kind)| Param { name: name.into(), kind }).collect(),
+        structs: Default::default(),
     };
     let echoed = [
         ("flag", number(Bool)),
