@@ -48,7 +48,7 @@ impl Device {
             cpu::NAME => Arc::new(cpu::Cpu::new()),
             ptx_sim::NAME => Arc::new(ptx_sim::Simulator::new()),
             _ if let Some(ordinal) = hip::ordinal(name) => Arc::new(hip::Hip::open(ordinal)?),
-            _ if let Some(ordinal) = opencl::ordinal(name) => Arc::new(opencl::OpenCl::open(ordinal)?),
+            _ if let Some(ordinal) = opencl::ordinal(name) => opencl::OpenCl::open(ordinal)?,
             _ => Arc::new(cuda::Gpu::open(cuda::ordinal(name).ok_or_else(|| Error::UnknownDevice(name.into()))?)?),
         };
         Ok(Self::over(driver))

@@ -77,7 +77,7 @@ impl Snapshot {
             next = walk.pending.pop();
         }
 
-        let (pieces, length) = arrange(walk.ranges);
+        let (pieces, length) = arrange(walk.ranges, root.start);
         let offset_of = |address: usize| {
             let (range, offset) = &pieces[pieces.partition_point(|(range, _)| range.start <= address) - 1];
             offset + (address - range.start)
@@ -96,7 +96,7 @@ impl Snapshot {
                 Patch::Value(value) => bytes.write(offset_of(word), &value.to_le_bytes()),
             }
         }
-        Ok(Self { bytes, closure_at: offset_of(root.start), pointers })
+        Ok(Self { bytes, closure_at: if root.range().is_empty() { 0 } else { offset_of(root.start) }, pointers })
     }
 
     pub fn len(&self) -> usize {
@@ -137,8 +137,8 @@ impl Snapshot {
 }
 
 /// Joins the ranges that overlap, so that references which alias still do, and gives each an offset that keeps its
-/// alignment. Also returns the length of the whole.
-fn arrange(mut ranges: Vec<(Range<usize>, usize)>) -> (Vec<(Range<usize>, usize)>, usize) {
+/// alignment. Also returns the length of the whole. The closure comes first, since OpenCL's kernels take whole buffers.
+fn arrange(mut ranges: Vec<(Range<usize>, usize)>, closure: usize) -> (Vec<(Range<usize>, usize)>, usize) {
     ranges.sort_unstable_by_key(|(range, _)| range.start);
     ranges.dedup_by(|(next, next_align), (joined, align)| {
         let overlaps = next.start < joined.end || next.start == joined.start;
@@ -153,7 +153,10 @@ fn arrange(mut ranges: Vec<(Range<usize>, usize)>) -> (Vec<(Range<usize>, usize)
         end = offset + range.len();
         (range, offset)
     };
-    let pieces = ranges.into_iter().map(&mut place).collect();
+    let first = ranges.partition_point(|(range, _)| range.start <= closure) - 1;
+    ranges.rotate_left(first);
+    let mut pieces: Vec<_> = ranges.into_iter().map(&mut place).collect();
+    pieces.rotate_right(first);
     (pieces, end)
 }
 

@@ -7,8 +7,9 @@ mod context;
 mod hardware;
 mod memory;
 
+use std::collections::BTreeMap;
 use std::ptr::null;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
 use kernlift_bundle::Target;
 
@@ -34,11 +35,19 @@ pub struct OpenCl {
 }
 
 impl OpenCl {
-    pub fn open(ordinal: u32) -> Result<Self> {
+    /// The openings of a device share one context, so that they can use each other's buffers.
+    pub fn open(ordinal: u32) -> Result<Arc<Self>> {
+        static OPEN: Mutex<BTreeMap<u32, Weak<OpenCl>>> = Mutex::new(BTreeMap::new());
+        let mut open = lock(&OPEN);
+        if let Some(driver) = open.get(&ordinal).and_then(Weak::upgrade) {
+            return Ok(driver);
+        }
         let hardware = hardware::numbered(ordinal as usize)?;
         hardware.check_addresses()?;
         let context = Context::new(hardware)?;
-        Ok(Self { buffers: Mutex::new(Buffers::new(&context)?), context })
+        let driver = Arc::new(Self { buffers: Mutex::new(Buffers::new(&context)?), context });
+        open.insert(ordinal, Arc::downgrade(&driver));
+        Ok(driver)
     }
 
     fn place(&self, address: u64) -> Result<Place> {
