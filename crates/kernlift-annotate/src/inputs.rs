@@ -102,9 +102,12 @@ impl Sorter<'_> {
             return Err(Error::Input(format!("{} holds no .cu, .hip or .cl file", folder.display())));
         }
         kernels.into_iter().try_for_each(|path| self.add(path))?;
-        // Beside host code, a header is OpenCL C only if a kernel includes it.
-        if of_kind(HOST_EXTENSIONS).chain(of_kind(GPU_EXTENSIONS)).next().is_none() {
-            for header in of_kind(&["h"]) {
+        // Among other code, a header is OpenCL C only if a kernel includes it.
+        let others: Vec<_> = of_kind(HOST_EXTENSIONS).chain(of_kind(GPU_EXTENSIONS)).collect();
+        for header in of_kind(&["h"]) {
+            let is_beside = |path: &PathBuf| path.parent() == header.parent();
+            if others.is_empty() || of_kind(OPENCL_EXTENSIONS).any(is_beside) && !others.iter().copied().any(is_beside)
+            {
                 self.inputs.opencl.push(self.sources.get(header)?);
             }
         }

@@ -67,6 +67,11 @@ impl Sources {
         Ok(source)
     }
 
+    /// From now on, `text` stands for what the file holds.
+    pub fn substitute(&self, source: &Source, text: Vec<u8>) {
+        self.read.borrow_mut().insert(source.path.clone(), Source::new(source.path.clone(), text));
+    }
+
     pub fn is_excluded(&self, real_path: &Path) -> bool {
         self.excluded.iter().any(|excluded| real_path.starts_with(excluded))
     }

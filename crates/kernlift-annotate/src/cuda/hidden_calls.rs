@@ -92,6 +92,9 @@ impl<'a, 'u> HiddenCalls<'a, 'u> {
             return values.truncate(before - 1);
         }
         values.pop();
+        if let Some(other) = value.type_().class().filter(|_| !is_list && !is_whole && !type_.is_reference()) {
+            self.convert(other, type_);
+        }
         let mut arguments = if is_list { value.children() } else { vec![value] };
         if is_aggregate && is_list {
             arguments.reverse();
@@ -120,7 +123,9 @@ impl<'a, 'u> HiddenCalls<'a, 'u> {
                     .all(|(a, b)| a.type_().plain_name() == b.type_().plain_name())
             };
             let (exact, others): (Vec<_>, Vec<_>) = constructors.into_iter().filter(takes).partition(matches);
-            self.functions.extend(if exact.is_empty() { others } else { exact });
+            for constructor in if exact.is_empty() { others } else { exact } {
+                self.call(constructor, arguments.len());
+            }
         }
     }
 
@@ -219,6 +224,22 @@ impl<'a, 'u> HiddenCalls<'a, 'u> {
         }
     }
 
+    fn call(&mut self, function: Cursor<'u>, given_arguments: usize) {
+        self.functions.push(function);
+        self.expressions.extend(function.arguments().into_iter().skip(given_arguments).filter_map(Cursor::initialiser));
+    }
+
+    /// By the operator that gives `wanted`, or else by any that gives a number for a number.
+    fn convert(&mut self, class: Cursor<'u>, wanted: Type<'u>) {
+        let is_conversion =
+            |it: &Cursor<'u>| it.kind() == CXCursor_ConversionFunction && it.result_type().class() == wanted.class();
+        let conversions = self.all_members(class).into_iter().filter(is_conversion);
+        let (exact, others): (Vec<_>, Vec<_>) =
+            conversions.partition(|it| it.result_type().plain_name() == wanted.plain_name());
+        self.functions.extend(if exact.is_empty() { others } else { exact });
+        self.bases(class).into_iter().for_each(|base| self.convert(base, wanted));
+    }
+
     fn special(&mut self, type_: Type<'u>, special: Special) {
         let Some(class) = type_.class() else { return };
         let name = if special == Special::Destroy { format!("~{}", class.name()) } else { class.name() };
@@ -232,7 +253,7 @@ impl<'a, 'u> HiddenCalls<'a, 'u> {
             })
         };
         match of_kind(special).or_else(|| of_kind(Special::Copy).filter(|_| special == Special::Move)) {
-            Some(member) => self.functions.push(member),
+            Some(member) => self.call(member, 0),
             None => self.in_parts(class, special, &[]),
         }
     }
@@ -255,10 +276,15 @@ impl<'a, 'u> HiddenCalls<'a, 'u> {
             || self.bases(class).into_iter().any(|base| self.has_virtual_destructor(base))
     }
 
+    fn all_members(&self, class: Cursor<'u>) -> Vec<Cursor<'u>> {
+        let mut members = class.definition().map(Cursor::children).unwrap_or_default();
+        members.extend(self.index.members.get(&class).into_iter().flatten());
+        members.retain(|member| member.is_function() && !member.is_template());
+        members
+    }
+
     fn members(&self, class: Cursor<'u>, name: &str) -> Vec<Cursor<'u>> {
-        let written = class.definition().map(Cursor::children).unwrap_or_default();
-        let all = written.iter().chain(self.index.members.get(&class).into_iter().flatten());
-        all.copied().filter(|member| member.is_function() && !member.is_template() && member.name() == name).collect()
+        self.all_members(class).into_iter().filter(|member| member.name() == name).collect()
     }
 
     fn inherited(&self, class: Cursor<'u>, name: &str) -> Vec<Cursor<'u>> {

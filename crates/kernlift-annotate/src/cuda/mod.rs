@@ -60,6 +60,12 @@ pub fn has_no_device_code(unit: &Unit, sources: &Sources) -> bool {
     sources.get(&unit.path).is_ok_and(|source| nim::is_host_module(&source))
 }
 
+/// Adds what a module of Nim needs from the others to the text that `sources` has for it. Returns whether there was any.
+pub fn import_from_other_modules(unit: &Unit, sources: &Sources) -> bool {
+    let Ok(source) = sources.get(&unit.path) else { return false };
+    nim::with_imports(&source, sources).map(|text| sources.substitute(&source, text)).is_some()
+}
+
 /// Warns of each edited header that a compiler without `__device__` reads too.
 pub fn seen_by_host_compilers(host_units: &[Unit], edits: &Edits, sources: &Sources) -> Vec<Message> {
     let mut warnings = BTreeMap::new();

@@ -49,9 +49,9 @@ pub fn add_unit(
     let arguments = toolkit::clang_arguments(unit, dialect, library)?;
     let mut parser =
         Parser { unit, dialect, library, sources, arguments, overlays: vec![toolkit::prelude(dialect, &known)] };
-    for (index, source) in known.iter().enumerate() {
-        parser.blank_launches(if index == 0 { unit.path.clone() } else { source.path.clone() }, source);
-    }
+    // Its text may not be that of its file.
+    parser.overlay(unit.path.clone(), &*sources.get(&unit.path)?);
+    known.iter().for_each(|source| parser.blank_launches(source.path.clone(), source));
     let mut passes = device_passes(unit, dialect, &known);
     let has_passes = known.iter().any(|source| PASS_MACROS.iter().any(|name| source.mentions(name)));
     if has_passes {

@@ -223,7 +223,8 @@ impl<'u> Reader<'_, 'u> {
         let is_lambda = || function.name() == "operator()" && function.owners().any(Cursor::is_function);
         let is_constexpr = !spaces.has_device() && (function.printed().contains("constexpr ") || is_lambda());
         // NVIDIA declares those of <cmath> again too, but in a way that clang refuses.
-        let in_c = name.strip_prefix("std::").filter(|name| is_constexpr && !["min", "max"].contains(name));
+        let is_like_c = is_constexpr || function.template().is_none();
+        let in_c = name.strip_prefix("std::").filter(|name| is_like_c && !["min", "max"].contains(name));
         match in_c.map(|name| self.spaces_of_namesakes(function, name)) {
             Some(in_c) if in_c.device => Kind::Foreign { spaces: spaces | in_c, is_constexpr: false },
             _ => Kind::Foreign { spaces, is_constexpr },
@@ -240,7 +241,9 @@ impl<'u> Reader<'_, 'u> {
 
 fn spaces_of(declaration: Cursor) -> Spaces {
     let labelled = index::spaces(index::labels(declaration));
-    Spaces { host: labelled.host || !labelled.has_device(), ..labelled }
+    // glibc declares `__expf` and its kin, but only the device has them.
+    let is_for_host = !labelled.has_device() && !declaration.name().starts_with("__");
+    Spaces { host: labelled.host || is_for_host, ..labelled }
 }
 
 fn is_built_in(name: &str) -> bool {

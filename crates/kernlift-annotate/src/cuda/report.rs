@@ -75,9 +75,7 @@ impl Report<'_> {
             }
         } else if gets_mark && function.lacks_body {
             let help = match function.place.as_ref().is_some_and(|place| nim::is_nim(&place.source)) {
-                true => {
-                    "another module of Nim has it; make it `{.inline.}` or a template, or keep it out of the kernel"
-                }
+                true => "build with the wrapper, which copies procs from Nim's other modules, or make it `{.inline.}`",
                 false => "define it in a header, or name the source that defines it as one more FILE",
             };
             self.error(caller, place, &format!("it reaches `{name}`, whose body is not visible"), help);

@@ -4,10 +4,12 @@ mod mirror;
 
 use std::env;
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
+use std::time::SystemTime;
 
 use crate::cuda::{self, Marking, Unit, toolkit};
 use crate::edits::Edits;
@@ -74,6 +76,7 @@ fn compile(compiler: &Path, name: &str, arguments: &[OsString]) -> Result<ExitCo
     if units.is_empty() || flags.has(&ONLY_PREPROCESSING) {
         return run(compiler, arguments);
     }
+    let has_imports = units.iter().filter(|unit| cuda::import_from_other_modules(unit, &sources)).count() > 0;
     let marking = match cuda::mark(&units, &sources, &mut edits) {
         Err(Error::Refused(errors)) => return run_unchanged(compiler, arguments, &errors),
         result => result?,
@@ -90,7 +93,7 @@ fn compile(compiler: &Path, name: &str, arguments: &[OsString]) -> Result<ExitCo
     }
     warnings.iter().for_each(|warning| say(&warning.as_warning()));
     let added = missing_flags.into_keys().map(OsString::from);
-    if edits.is_empty() {
+    if edits.is_empty() && !has_imports {
         return run(compiler, &added.chain(arguments.iter().cloned()).collect::<Vec<_>>());
     }
     let failed =
@@ -100,6 +103,11 @@ fn compile(compiler: &Path, name: &str, arguments: &[OsString]) -> Result<ExitCo
     mirror
         .restore_dependencies(&flags)
         .map_err(|error| Error::Input(format!("cannot write the list of dependencies: {error}")))?;
+    // Nim keeps an object that is newer than its own module's file, but this one depends on other modules too.
+    if let Some(object) = flags.output.as_ref().filter(|_| has_imports && status == ExitCode::SUCCESS) {
+        let aged = File::open(object).and_then(|object| object.set_modified(SystemTime::UNIX_EPOCH));
+        aged.map_err(|error| Error::Input(format!("cannot set the time of {}: {error}", object.display())))?;
+    }
     Ok(status)
 }
 

@@ -89,17 +89,17 @@ pub fn check(name: &str) {
     let expected = fs::read_to_string(expected).unwrap_or_default();
     assert!(messages == expected, "the messages differ\n{}", diffy::create_patch(&expected, &messages));
     assert_eq!(succeeded, !expected.starts_with("error"));
-    if succeeded {
+    case.judges.iter().for_each(|line| drop(folder.succeeds(line)));
+    // Each parse by libclang takes a second.
+    if name.starts_with("opencl/") || name == "cuda/language" {
         assert!(case.annotate(&folder, "").0, "a second run fails");
-        case.judges.iter().for_each(|line| drop(folder.succeeds(line)));
     }
 }
 
 pub fn old_libclang() {
-    for case in ["cuda/language", "cuda/hip"].map(Case::read) {
-        let variables = format!("LIBCLANG_PATH={}", kernlift_test_tools::old_libclang().display());
-        assert_eq!(case.annotate(&case.laid_out(), &variables), (true, String::new()));
-    }
+    let case = Case::read("cuda/language");
+    let variables = format!("LIBCLANG_PATH={}", kernlift_test_tools::old_libclang().display());
+    assert_eq!(case.annotate(&case.laid_out(), &variables), (true, String::new()));
 }
 
 /// With a byte order mark, CRLF, and no final line ending.

@@ -1,19 +1,21 @@
 ## A dot product in the style of the hippo library, but with `+=`, and with Nim's stack traces and checks left on.
 ## With the argument `host` it fails on the host, and with `device` on the device.
 
+import terms
+
 const runtime = when defined(hipcc): "hip" else: "cuda"
 const header = when defined(hipcc): "hip/hip_runtime.h" else: "cuda_runtime.h"
 
 type
   Dim3 {.importcpp: "dim3", header: header, bycopy.} = object
     x, y, z: uint32
-  Floats = ptr UncheckedArray[float]
 
 let threadIdx {.importc, nodecl.}: Dim3
 let blockIdx {.importc, nodecl.}: Dim3
 let blockDim {.importc, nodecl.}: Dim3
 let gridDim {.importc, nodecl.}: Dim3
 
+proc printf(format: cstring) {.importc, varargs, header: "<stdio.h>".}
 proc syncThreads() {.importcpp: "__syncthreads()", header: header.}
 proc allocate(memory: ptr Floats, bytes: int): cint {.importcpp: runtime & "MallocManaged(@)", header: header.}
 proc synchronize(): cint {.importcpp: runtime & "DeviceSynchronize()", header: header.}
@@ -27,11 +29,6 @@ const
   Threads = 256
   Blocks = 4
   Length = 33 * 1024
-  Signs = [1.0, 1.0, -1.0]
-
-proc product(a, b: Floats, i: int): float =
-  assert i >= 0
-  a[i] * b[i] * Signs[i mod 3]
 
 proc dot(a, b, partial: Floats, length, stride, step: int) {.global.} =
   var cache {.shared.}: array[Threads, float]
@@ -54,7 +51,8 @@ proc dot(a, b, partial: Floats, length, stride, step: int) {.global.} =
 
 proc check(status: cint) =
   if status != 0:
-    quit runtime & " error " & $status
+    printf(runtime & " error %d\n", status)
+    quit 1
 
 proc run(stride: int) =
   var a, b, partial: Floats
@@ -69,11 +67,11 @@ proc run(stride: int) =
   check synchronize()
   for i in 0 ..< Blocks:
     sum += partial[i]
-  echo "device ", int(sum), ", host ", int(expected)
+  printf("device %.0f, host %.0f\n", sum, expected)
 
 proc failOnHost() =
   var values = [1.0]
-  echo int(product(cast[Floats](addr values), cast[Floats](addr values), -1))
+  discard product(cast[Floats](addr values), cast[Floats](addr values), -1)
 
 var
   cmdCount {.importc.}: cint

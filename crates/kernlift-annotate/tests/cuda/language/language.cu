@@ -30,6 +30,7 @@ int unused_fallback() { return 5; }
 «HD»float operator""_deg(unsigned long long degrees) { return degrees * 0.01745f; }
 «HD»float library(float x) {
     float copy;
+    std::modf(x, &copy);
     assert(x > 0);
     memcpy(&copy, &x, sizeof x);
     printf("%f\n", copy);
@@ -43,6 +44,7 @@ __host__ «__device__ »int on_host(int x) { return x; }
 __host__ __device__ int on_both(int x) { return x; }
 «__device__ »int lane() { return threadIdx.x; }
 «__device__ »int wait_for_lane() { __syncthreads(); return lane(); }
+«__device__ »float quick(float x) { return __expf(x); }
 «__device__ »int above_device(int x) { return on_device(x); }
 
 // Templates.
@@ -83,8 +85,9 @@ template <class T> «HD»int choose(T x) {
 }
 
 // Calls that nothing spells.
+«HD»int capacity() { return 8; }
 struct Member {
-    «HD»Member() {}
+    «HD»Member(int = capacity()) {}
     «HD»Member(const Member &) {}
     «HD»Member &operator=(const Member &) { return *this; }
     «HD»~Member() {}
@@ -93,7 +96,8 @@ struct Member {
 template <class T> struct Base { «HD»Base() {} «HD»Base(T) {} «HD»~Base() {} };
 template <class T> struct Derived : Base<T> { using Base<T>::Base; Member members[2]; int state = seed(); };
 struct Metres { «HD»Metres(float) {} Metres(const char *) {} «HD»Metres() {} };
-struct Pair { Metres first, second; };
+struct Count { «HD»operator int() const { return 1; } };
+struct Pair { int count; Metres first, second; };
 struct Temporary { «HD»~Temporary() {} };
 struct Leaked { «HD»Leaked() {} ~Leaked() { puts(std::string().c_str()); } };
 struct Pooled {
@@ -141,7 +145,7 @@ __constant__ float gain;
 
 __global__ void everything(float *out, int n) {
     *out = scale(*out) + even(n) + plain(n) + grouped(n) + kept(n) + apart(n) + cube(n) + trailing(1) + defaults(1) + 90_deg;
-    *out += library(*out) + on_device(n) + on_host(n) + on_both(n) + wait_for_lane() + above_device(n) + WIDTH + gain;
+    *out += library(*out) + on_device(n) + on_host(n) + on_both(n) + wait_for_lane() + above_device(n) + quick(gain) + WIDTH;
 
     Vec v = Vec::zero();
     v += v * 2;
@@ -151,7 +155,7 @@ __global__ void everything(float *out, int n) {
     Derived<int> derived, inherited(1);
     Member member, copy = member;
     copy = member;
-    Pair pair{1.f};
+    Pair pair{Count(), 1.f};
     Temporary{};
     new Leaked;
     delete new Pooled;

@@ -1,0 +1,1 @@
+static inline int host_only(void) { return 0; }

@@ -1,0 +1,2 @@
+#include "misc.h"
+«inline→INLINE» word spare(void) { return 0; }
