@@ -2,6 +2,9 @@
 //!
 //! [`annotate`] works out the changes and writes nothing. [`wrapper`] compiles an annotated copy.
 
+// A place is hashed by its path and offset, and not by the tokens that its source caches.
+#![allow(clippy::mutable_key_type)]
+
 mod clang;
 mod cuda;
 mod edits;
@@ -32,7 +35,7 @@ pub struct Request {
     pub compiler_flags: Vec<OsString>,
     /// A `compile_commands.json` or its folder. By default, one is looked for above each source.
     pub compile_commands: Option<PathBuf>,
-    /// Files and folders that are never edited.
+    /// Files and folders that are never edited. They may be named from a folder among `files`.
     pub excluded: Vec<PathBuf>,
     /// OpenCL: the one file that defines `INLINE` and `NOINLINE`.
     pub macro_header: Option<PathBuf>,
@@ -73,7 +76,7 @@ impl Error {
 }
 
 pub fn annotate(request: &Request) -> Result<Outcome> {
-    let sources = Sources::excluding(&request.excluded)?;
+    let sources = Sources::excluding(&request.excluded, &request.files)?;
     let inputs = Inputs::of(request, &sources)?;
     let mut edits = Edits::default();
     let mut warnings = opencl::migrate(&inputs.opencl, request, &sources, &mut edits)?;

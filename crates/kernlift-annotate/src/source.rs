@@ -43,11 +43,21 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn excluding(paths: &[PathBuf]) -> Result<Self> {
-        let real = |path: &PathBuf| {
-            path.canonicalize().map_err(|error| Error::Input(format!("cannot exclude {}: {error}", path.display())))
-        };
-        Ok(Self { excluded: paths.iter().map(real).collect::<Result<_>>()?, ..Self::default() })
+    /// Each path starts from the current folder, or from any of `folders`.
+    pub fn excluding(paths: &[PathBuf], folders: &[PathBuf]) -> Result<Self> {
+        let mut sources = Self::default();
+        for path in paths {
+            let named = [path.clone()].into_iter().chain(folders.iter().map(|folder| folder.join(path)));
+            let real: Vec<_> = named.filter_map(|path| path.canonicalize().ok()).collect();
+            if real.is_empty() {
+                return Err(Error::Input(format!(
+                    "cannot exclude {}: there is no such file or folder",
+                    path.display()
+                )));
+            }
+            sources.excluded.extend(real);
+        }
+        Ok(sources)
     }
 
     pub fn get(&self, path: &Path) -> Result<Rc<Source>> {

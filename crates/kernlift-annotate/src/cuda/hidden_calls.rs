@@ -1,5 +1,5 @@
-//! Works out the calls that C++ makes unasked and libclang does not show: of destructors, of the constructors of bases and
-//! members, and of the functions behind `new`, `delete`, structured bindings and a range's `for`.
+//! Works out the calls that C++ makes unasked and libclang does not show: of destructors, of the constructors of
+//! bases and members, and of the functions behind `new`, `delete`, structured bindings and a range's `for`.
 
 use clang_sys::*;
 

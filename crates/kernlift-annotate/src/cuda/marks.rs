@@ -20,7 +20,7 @@ pub fn write(program: &Program, reach: &Reach, edits: &mut Edits) {
         let entity = &program.entities[id];
         let is_for_host = entity.spaces().host || !device_only.contains(&id);
         for Declaration { spot, spaces, .. } in &entity.declarations {
-            let Some(spot) = spot.as_ref().filter(|&spot| done.insert(spot)) else { continue };
+            let Some(spot) = spot.as_ref().filter(|&spot| !spaces.device && done.insert(spot)) else { continue };
             let words = if is_for_host && !spaces.host { "__host__ __device__" } else { "__device__" };
             match kinds.get(&id) {
                 Some(Kind::Constant(_)) => nim::copy_to_device(spot, edits),

@@ -1,5 +1,5 @@
-//! Marks what CUDA and HIP kernels reach. `parse` has libclang read each unit, `read` sums it up as a `program` of plain
-//! data, `reach` follows the calls in that, and `marks` writes the edits.
+//! Marks what CUDA and HIP kernels reach. `parse` has libclang read each unit, `read` sums it up as a `program` of
+//! plain data, `reach` follows the calls in that, and `marks` writes the edits.
 
 // libclang's own names for the kinds of cursor.
 #![allow(non_upper_case_globals)]
@@ -90,9 +90,7 @@ pub fn seen_by_host_compilers(host_units: &[Unit], edits: &Edits, sources: &Sour
                 title: format!("{includer} includes {name} too, and its compiler does not know `__host__ __device__`"),
                 place: None,
                 note: None,
-                help: Some(
-                    "compile it with `-D__host__= -D__device__=`, or use the wrapper, which edits no file".into(),
-                ),
+                help: Some("compile it with `-D__host__= -D__device__=`, or use the wrapper instead".into()),
             });
         }
     }

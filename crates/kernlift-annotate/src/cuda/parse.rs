@@ -1,7 +1,7 @@
 //! Has libclang parse a unit, once for each pass of its compiler that sees different code.
 //!
-//! clang drops a call from a kernel to a host function, which is the very call to be found. So the preludes turn execution
-//! spaces into labels that mean nothing to clang, and launches are blanked into plain calls.
+//! clang drops a call from a kernel to a host function, which is the very call to be found. So the preludes turn
+//! execution spaces into labels that mean nothing to clang, and launches are blanked into plain calls.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
+use super::nim;
 use super::program::{EntityId, FunctionId, Kind, Pass, Program, Target};
 use crate::flags::Dialect;
 use crate::source::Place;
@@ -105,7 +106,8 @@ impl Search<'_> {
 
     fn mark(&mut self, entity: EntityId, cause: FunctionId) {
         let entities = &self.program.entities;
-        if entities[entity].spaces().has_device() || !self.reach.unmarked.insert(entity) {
+        let is_done = entities[entity].spaces().has_device() && !nim::lacks_stub(&entities[entity]);
+        if is_done || !self.reach.unmarked.insert(entity) {
             return;
         }
         self.companions.extend(self.by_entity.get(&entity).into_iter().flatten().map(|&function| (function, cause)));

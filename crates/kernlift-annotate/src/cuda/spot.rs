@@ -42,7 +42,7 @@ pub fn in_declaration(written: Written, tree: &TranslationUnit, files: &mut File
     Some(name.filter(|name| is_argument_used_once(name, &start, &inside)).unwrap_or(inside))
 }
 
-/// A mark in the macro's definition is on all its uses. One before the function's name, as an argument, is on this use alone.
+/// A mark in the macro's definition is on all its uses. One before the name as an argument is on this use alone.
 fn is_argument_used_once(name: &Place, call: &Place, inside: &Place) -> bool {
     let (source, definition) = (&call.source, &inside.source);
     let (Some(body), first) = (definition_around(inside), source.token_at(call.offset)) else { return false };

@@ -31,9 +31,9 @@ const NVIDIA: Vendor = Vendor {
     usual_root: "/usr/local/cuda",
     header: "include/crt/host_defines.h",
     prelude: include_str!("cuda_prelude.h"),
-    switches: "-x cuda --cuda-gpu-arch=sm_75 -Xclang -fno-cuda-host-device-constexpr -U__CUDA__ -U__NVPTX__ -U__CUDA_ARCH__ \
-               -D__CUDACC__ -D__NVCC__ -D__NV_NO_HOST_COMPILER_CHECK -D__CUDACC_EXTENDED_LAMBDA__ \
-               -D__CUDACC_RELAXED_CONSTEXPR__ -D__CUDACC_VER_BUILD__=0",
+    switches: "-x cuda --cuda-gpu-arch=sm_75 -Xclang -fno-cuda-host-device-constexpr \
+               -U__CUDA__ -U__NVPTX__ -U__CUDA_ARCH__ -D__CUDACC__ -D__NVCC__ -D__NV_NO_HOST_COMPILER_CHECK \
+               -D__CUDACC_EXTENDED_LAMBDA__ -D__CUDACC_RELAXED_CONSTEXPR__ -D__CUDACC_VER_BUILD__=0",
 };
 
 const AMD: Vendor = Vendor {

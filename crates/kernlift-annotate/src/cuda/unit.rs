@@ -48,7 +48,9 @@ impl Unit {
 
     pub fn dialect(&self, sources: &Sources) -> Dialect {
         // hipcc then runs nvcc.
-        if env::var("HIP_PLATFORM").is_ok_and(|platform| platform == "nvidia" || platform == "nvcc") {
+        if self.is_for_hipcc()
+            && env::var("HIP_PLATFORM").is_ok_and(|platform| platform == "nvidia" || platform == "nvcc")
+        {
             return Dialect::Cuda;
         }
         let includes_hip = |source: &Rc<Source>| {

@@ -95,9 +95,8 @@ pub fn provide(
 fn definition(which: Macro) -> String {
     let (name, hint) = (which.name(), if which == Macro::Inline { "inline" } else { "__attribute__((noinline))" });
     let without_static = if which == Macro::Inline { name.to_owned() } else { format!("{name} {hint}") };
-    format!(
-        "#ifndef {name}\n{LACKS_STATIC}\n#define {without_static}\n#else\n#define {name} static {hint}\n#endif\n#endif\n"
-    )
+    let choice = format!("{LACKS_STATIC}\n#define {without_static}\n#else\n#define {name} static {hint}\n#endif\n");
+    format!("#ifndef {name}\n{choice}#endif\n")
 }
 
 impl Visibility<'_> {

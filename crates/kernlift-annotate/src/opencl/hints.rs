@@ -1,4 +1,4 @@
-//! Rewrites each `inline` and `noinline`. Both macros say `static`, so a hint stays where that would change the program.
+//! Rewrites each `inline` and `noinline`. Both macros say `static`, so a hint stays where that would do harm.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;

@@ -91,7 +91,7 @@ pub fn check(name: &str) {
     assert_eq!(succeeded, !expected.starts_with("error"));
     case.judges.iter().for_each(|line| drop(folder.succeeds(line)));
     // Each parse by libclang takes a second.
-    if name.starts_with("opencl/") || name == "cuda/language" {
+    if name.starts_with("opencl/") || name == "cuda/language" || name == "cuda/nim" {
         assert!(case.annotate(&folder, "").0, "a second run fails");
     }
 }

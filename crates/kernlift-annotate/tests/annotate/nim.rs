@@ -38,7 +38,8 @@ fn build(compiler: &str, flags: &str, refusal: &str) -> Folder {
 pub fn hipcc() {
     kernlift_test_tools::hipcc();
     // Nim's runtime has no device code, and takes a tenth of the time without the device's pass and headers.
-    let runtime = ["system", "exceptions", "assertions"].map(|module| format!("--{module}.always:'--cuda-host-only -nogpuinc'"));
+    let runtime =
+        ["system", "exceptions", "assertions"].map(|module| format!("--{module}.always:'--cuda-host-only -nogpuinc'"));
     let flags = format!("--passC:'--offload-arch=gfx90a -O0' --passL:--offload-arch=gfx90a {}", runtime.join(" "));
     build("hipcc", &flags, "call to __host__ function from __global__");
 }

@@ -4,7 +4,7 @@ mod modules;
 
 pub use modules::with_imports;
 
-use super::program::Entity;
+use super::program::{Declaration, Entity};
 use crate::edits::Edits;
 use crate::source::{Place, Source};
 
@@ -26,10 +26,10 @@ const STUBS: [(Stub, &str); 4] = [
     (NO_ERROR, "nimErrorFlag"),
     (
         TRAP,
-        "callDepthLimitReached failedAssertImpl raiseAssert raiseDivByZero raiseFieldError raiseFieldError2 raiseFieldErrorStr \
-         raiseFloatInvalidOp raiseFloatOverflow raiseIndexError raiseIndexError2 raiseIndexError3 raiseIndexError4 \
-         raiseObjectCaseTransition raiseObjectConversionError raiseOverflow raiseRangeError raiseRangeErrorF raiseRangeErrorI \
-         raiseRangeErrorNoArgs raiseRangeErrorU sysFatal",
+        "callDepthLimitReached failedAssertImpl raiseAssert raiseDivByZero raiseFieldError raiseFieldError2 \
+         raiseFieldErrorStr raiseFloatInvalidOp raiseFloatOverflow raiseIndexError raiseIndexError2 raiseIndexError3 \
+         raiseIndexError4 raiseObjectCaseTransition raiseObjectConversionError raiseOverflow raiseRangeError \
+         raiseRangeErrorF raiseRangeErrorI raiseRangeErrorNoArgs raiseRangeErrorU sysFatal",
     ),
 ];
 
@@ -50,6 +50,19 @@ pub fn stub(name: &str) -> Option<Stub> {
     // What follows is the module and a number, which changes from build to build.
     let name = name.split("__").next()?;
     STUBS.iter().find(|(_, names)| names.split(' ').any(|known| known == name)).map(|(stub, _)| *stub)
+}
+
+/// A project may have marked every inline proc by redefining `N_INLINE`, which leaves their bodies as they are.
+pub fn lacks_stub(entity: &Entity) -> bool {
+    let is_stubbed = |declaration: &Declaration| {
+        let body = declaration
+            .spot
+            .as_ref()
+            .zip(declaration.body)
+            .and_then(|(spot, (from, to))| spot.source.text.get(from..to));
+        body.is_some_and(|body| memchr::memmem::find(body, b"__CUDA_ARCH__").is_some())
+    };
+    entity.stub.is_some() && !entity.declarations.iter().any(is_stubbed)
 }
 
 /// Puts the stub in the function's body, or after its prototype if another module has the body.

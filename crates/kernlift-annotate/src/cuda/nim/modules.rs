@@ -178,7 +178,7 @@ impl<'a> Module<'a> {
 
 fn item_at(source: &Source, first: usize) -> Item {
     let (mut token, mut name, mut is_named, mut has_parameters, mut has_braces) = (first, first, false, false, false);
-    while !matches!(source.spelling(token), b";" | b"") && !(has_parameters && has_braces) {
+    while !(matches!(source.spelling(token), b";" | b"") || has_parameters && has_braces) {
         let word = source.spelling(token);
         let next = if matches!(word, b"(" | b"[" | b"{") { source.past_brackets(token) } else { token + 1 };
         match word {
