@@ -3,6 +3,7 @@
 //! [`Program::lift`] reads the inputs and does everything that is the same for all targets. The program then
 //! emits code for any number of them.
 
+pub mod annotator;
 mod builtins;
 mod call_graph;
 pub mod cargo_build;

@@ -73,7 +73,7 @@ impl Linked {
         let module = passes::retype_soft_floats(module)?;
         module.verify()?;
         let manifest = Manifest { entries, fault_sites, heap_bytes: options.heap.map(|size| size.0) };
-        Ok(Program { module, manifest, options: options.clone() })
+        Ok(Program { module, manifest, options: options.clone(), annotator: None })
     }
 }
 

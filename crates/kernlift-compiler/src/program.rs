@@ -3,6 +3,7 @@
 use kernlift_bundle::{Bundle, Code, Manifest, Target};
 use kernlift_llvm::Module;
 
+use crate::annotator::Annotator;
 use crate::{EntryRequest, Options, Result, Sources, pipeline, targets};
 
 /// The entries and all that they reach, with no dependency on the host.
@@ -13,6 +14,7 @@ pub struct Program {
     pub(crate) module: Module,
     pub(crate) manifest: Manifest,
     pub(crate) options: Options,
+    pub(crate) annotator: Option<Box<dyn Annotator>>,
 }
 
 impl Program {
@@ -28,6 +30,11 @@ impl Program {
     /// Replaces [`Options::vector_width`] for the code that is made from now on.
     pub fn set_vector_width(&mut self, width: Option<u32>) {
         self.options.vector_width = width;
+    }
+
+    /// Replaces each target's own annotator for the code that is made from now on.
+    pub fn set_annotator(&mut self, annotator: impl Annotator + 'static) {
+        self.annotator = Some(Box::new(annotator));
     }
 
     /// PTX, an AMD code object, or a shared object.

@@ -102,6 +102,7 @@ impl Text<'_> {
         let words = |route: &MathRoute| match (route.source, call.mode) {
             (MathSource::Libdevice, _) => "libdevice",
             (MathSource::Ocml, _) => "ocml",
+            (MathSource::Libmvec, _) => "libmvec",
             (MathSource::ExactInstruction, _) => "exact instruction",
             (MathSource::ApproximateInstruction, _) => "approximate instruction",
             (_, MathMode::Software) => "software",

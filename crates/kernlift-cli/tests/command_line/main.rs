@@ -11,6 +11,7 @@ mod fixture;
 mod gpu_code;
 mod heap;
 mod hip;
+mod libmvec;
 mod nmodl;
 mod opencl;
 mod opencl_c;

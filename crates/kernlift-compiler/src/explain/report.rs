@@ -157,6 +157,7 @@ pub enum MathSource {
     Software,
     Libdevice,
     Ocml,
+    Libmvec,
     /// Instructions that give the IEEE result.
     ExactInstruction,
     ApproximateInstruction,

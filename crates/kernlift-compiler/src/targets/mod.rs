@@ -16,13 +16,18 @@ mod shares;
 mod spaces;
 mod waiting;
 
+use std::cell::Cell;
+
 use kernlift_bundle::{Code, CpuLevel, Entry, EntryKind, LaunchNeeds, Target};
 use kernlift_llvm::{Builder, Function, Inst, Linkage, Module, Opcode, Place, TargetMachine, Value};
 
+use crate::annotator::{self, Annotator, KernelFunction};
 use crate::builtins::Builtin;
 use crate::call_graph::{CallGraph, with_callers};
 use crate::passes::hidden_params;
-use crate::{Options, Program, Result, support};
+use crate::{Error, Options, Program, Result, support};
+pub use amdgpu::KERNEL_CONVENTION as AMD_KERNEL_CONVENTION;
+pub use opencl::{ENTRY as OPENCL_ENTRY, MAP as OPENCL_MAP};
 use shares::Sharing;
 
 /// The hooks, in the order in which they are called.
@@ -59,6 +64,23 @@ trait Platform {
 struct Launch<'a> {
     entry: &'a Entry,
     needs: LaunchNeeds,
+    target: Target,
+    annotator: &'a dyn Annotator,
+    /// Whether the annotator failed to make its function a kernel.
+    is_unmarked: Cell<bool>,
+}
+
+impl Launch<'_> {
+    /// `function` is what a launch calls.
+    fn annotate(&self, function: Function) {
+        let mut kernel = KernelFunction { function, entry: self.entry, target: self.target };
+        self.annotator.annotate(&mut kernel);
+        if !kernel.is_launchable() {
+            self.is_unmarked.set(true);
+            // The target's remaining steps rely on its marks.
+            annotator::built_in(self.target).annotate(&mut kernel);
+        }
+    }
 }
 
 pub fn all() -> impl Iterator<Item = Target> {
@@ -69,19 +91,19 @@ pub fn all() -> impl Iterator<Item = Target> {
 pub fn code(program: &Program, target: Target) -> Result<Code> {
     let platform = platform(target)?;
     let machine = platform.machine()?;
-    let (module, needs) = optimised(program, &*platform, &machine)?;
+    let (module, needs) = optimised(program, target, &*platform, &machine)?;
     Ok(Code { target, needs, bytes: platform.emit(module, &machine)? })
 }
 
 pub fn ir(program: &Program, target: Target) -> Result<String> {
     let platform = platform(target)?;
-    Ok(optimised(program, &*platform, &platform.machine()?)?.0.to_string())
+    Ok(optimised(program, target, &*platform, &platform.machine()?)?.0.to_string())
 }
 
 /// Only for the remarks that it makes, like [`bind_math`].
 pub fn optimise(program: &Program, target: Target) -> Result<()> {
     let platform = platform(target)?;
-    optimised(program, &*platform, &platform.machine()?).map(drop)
+    optimised(program, target, &*platform, &platform.machine()?).map(drop)
 }
 
 /// `module` need not have passed the check.
@@ -102,6 +124,7 @@ fn platform(target: Target) -> Result<Box<dyn Platform>> {
 
 fn optimised(
     program: &Program,
+    target: Target,
     platform: &dyn Platform,
     machine: &TargetMachine,
 ) -> Result<(Module, Vec<LaunchNeeds>)> {
@@ -115,15 +138,28 @@ fn optimised(
     let mut entries = program.manifest.entries.clone();
     entries.iter_mut().filter(|entry| entry.kind == EntryKind::Loop).for_each(|entry| entry.kind = EntryKind::Kernel);
     shared_addresses::run(&module, &entries)?;
-    let mut entries = launches(&module, &entries);
+    let annotator = program.annotator.as_deref().unwrap_or(annotator::built_in(target));
+    let mut entries = launches(&module, &entries, target, annotator);
     platform.lower(&module, &mut entries)?;
+    if let Some(Launch { entry, .. }) = entries.iter().find(|launch| launch.is_unmarked.get()) {
+        let help = "have it call the one that `annotator::built_in` gives";
+        return Err(Error::Input(format!(
+            "the annotator did not make `{}` a kernel for {target}\n  = help: {help}",
+            entry.name
+        )));
+    }
     module.verify()?;
     platform.optimise(&mut module, machine, &mut entries, options)?;
     module.verify()?;
     Ok((module, entries.into_iter().map(|launch| launch.needs).collect()))
 }
 
-fn launches<'a>(module: &Module, entries: &'a [Entry]) -> Vec<Launch<'a>> {
+fn launches<'a>(
+    module: &Module,
+    entries: &'a [Entry],
+    target: Target,
+    annotator: &'a dyn Annotator,
+) -> Vec<Launch<'a>> {
     let graph = CallGraph::of(module);
     let meeting_points = Builtin::all().filter(|builtin| builtin.is_convergent());
     with_callers(meeting_points.filter_map(|builtin| builtin.used_in(module))).into_iter().for_each(share_arguments);
@@ -136,7 +172,7 @@ fn launches<'a>(module: &Module, entries: &'a [Entry]) -> Vec<Launch<'a>> {
             shared_bytes: shared_memory::Plan::of(module, &reached).bytes,
             unbounded_stack: reached.iter().any(|&function| graph.is_recursive(function) || grows_its_frame(function)),
         };
-        Launch { entry, needs }
+        Launch { entry, needs, target, annotator, is_unmarked: Cell::new(false) }
     };
     entries.iter().map(launch).collect()
 }

@@ -14,7 +14,7 @@ use kernlift_llvm::{FileKind, Module, TargetMachine};
 
 use super::gpu::{self, entries, variables};
 use super::spaces::GLOBAL;
-use super::{Launch, Platform, entry_function, indices, link};
+use super::{Launch, Platform, indices, link};
 use crate::call_graph::CallGraph;
 use crate::{Error, Options, Result};
 
@@ -22,7 +22,7 @@ use crate::{Error, Options, Result};
 const PROCESSORS: [(u32, u32); 5] = [(0x90a, 9010), (0x942, 9402), (0x1030, 10300), (0x1100, 11000), (0x1200, 12000)];
 
 /// LLVM's `amdgpu_kernel` calling convention.
-const KERNEL_CONVENTION: u32 = 91;
+pub const KERNEL_CONVENTION: u32 = 91;
 
 /// To issue instructions in pairs, the back end tries every two of a block. That takes minutes in much longer ones.
 const LONGEST_PAIRED_BLOCK: usize = 3000;
@@ -68,11 +68,9 @@ impl Platform for Amdgpu {
     }
 
     fn lower(&self, module: &Module, entries: &mut [Launch]) -> Result<()> {
-        let bodies = entries::add(module, entries, KERNEL_CONVENTION, GLOBAL);
+        let bodies = entries::add(module, entries, GLOBAL);
         gpu::item_loop::reveal_steps(module);
         for (Launch { entry, .. }, body) in entries.iter().zip(bodies) {
-            // As in HIP, every block is whole.
-            entry_function(module, entry).attributes().set_string("uniform-work-group-size", "true");
             if entry.kind != EntryKind::Kernel {
                 body.calls().into_iter().for_each(|call| gates::mark_item(module, call));
             }

@@ -114,14 +114,15 @@ fn add_c_function(module: &Module, entry: &Entry, params: &[Type]) {
 }
 
 /// Defines the entry's [`kernlift_bundle::abi::CpuEntry`], over `wide` if there is one.
-pub fn add_exports(module: &Module, Launch { entry, needs }: &Launch, wide: Option<Function>) {
+pub fn add_exports(module: &Module, launch: &Launch, wide: Option<Function>) {
+    let Launch { entry, needs, .. } = launch;
     let types = module.context();
     let item = item_function(module, entry);
     let range = range_function(module, entry);
     // It takes the context to be constant, which would not hold in the function that fills it in.
     range.attributes().set(&["noinline", "nounwind"]);
     range.attributes().set_string("no-builtins", "");
-    range.attributes().set_string("probe-stack", "inline-asm");
+    launch.annotate(range);
     let [start, test, group, done] = ["start", "test", "group", "done"].map(|name| range.add_block(name));
     let [launch, begin, end] = range.params()[..] else { unreachable!() };
     let builder = Builder::at_end(start);

@@ -4,6 +4,7 @@ mod builtins;
 mod context;
 mod entries;
 mod fma;
+mod libmvec;
 mod prepare;
 mod stopping;
 mod widen;
@@ -41,13 +42,12 @@ impl Platform for Cpu {
         Ok(TargetMachine::new(HOST_TRIPLE, cpu, "")?)
     }
 
-    /// x86 has no instruction for these functions, and glibc's are slower than ours in lanes, so every mode is
-    /// the software.
-    fn bind_math(&self, _: &Module, _: &Options) -> Result<()> {
+    /// x86 has no approximate instruction for these functions.
+    fn bind_math(&self, module: &Module, options: &Options) -> Result<()> {
         for name in ["fma", "fmaf"].into_iter().filter(|_| self.level == CpuLevel::Sse) {
             remarks::record(None, || Remark::Math { name: name.into(), source: MathSource::Software });
         }
-        Ok(())
+        libmvec::bind(module, &options.math)
     }
 
     fn sharing(&self) -> super::Sharing {
@@ -83,6 +83,7 @@ impl Platform for Cpu {
         }
         stopping::return_instead(module, &may_stop);
         builtins::lower_barriers(module);
+        libmvec::define_singles(module, self.level);
         for (launch, wide) in entries.iter().zip(wide) {
             entries::item_function(module, launch.entry).set_linkage(Linkage::LLVMInternalLinkage);
             entries::add_exports(module, launch, wide);
@@ -92,6 +93,10 @@ impl Platform for Cpu {
     }
 
     fn emit(&self, module: Module, machine: &TargetMachine) -> Result<Vec<u8>> {
-        link::shared_object(&machine.emit(module, FileKind::Object)?, &FROM_THE_C_LIBRARY)
+        let used = module.functions().into_iter().filter(|function| function.is_used()).map(|function| function.name());
+        let vendors: Vec<_> = used.filter(|name| name.starts_with(libmvec::SYMBOLS)).collect();
+        let library = (!vendors.is_empty()).then(libmvec::path).transpose()?;
+        let provided: Vec<_> = vendors.iter().map(String::as_str).chain(FROM_THE_C_LIBRARY).collect();
+        link::shared_object_with(&machine.emit(module, FileKind::Object)?, &provided, library.as_deref())
     }
 }

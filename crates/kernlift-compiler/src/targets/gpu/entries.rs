@@ -7,8 +7,8 @@ use super::item_loop;
 use crate::builtins::Builtin;
 use crate::targets::{Launch, add_wrapper, entry_function, hidden_params, take_body};
 
-/// The kernels have the calling `convention`, and take their pointers in `space`. Returns the body that each calls.
-pub fn add(module: &Module, entries: &[Launch], convention: u32, space: u32) -> Vec<Function> {
+/// The kernels take their pointers in `space`. Returns the body that each calls.
+pub fn add(module: &Module, entries: &[Launch], space: u32) -> Vec<Function> {
     let (context, mut bodies) = (module.context(), Vec::new());
     let passed = |&ty: &Type| match ty {
         // PTX has no parameters of one bit.
@@ -23,13 +23,13 @@ pub fn add(module: &Module, entries: &[Launch], convention: u32, space: u32) -> 
     for call in Builtin::Item.declare(module).calls() {
         call.replace_with(hidden_params::of(call.function(), 1)[0]);
     }
-    for Launch { entry, .. } in entries {
+    for launch @ Launch { entry, .. } in entries {
         let body = take_body(module, entry);
         let mut types = body.signature().params();
         types.pop();
         let passed: Vec<_> = types.iter().map(passed).collect();
         let (kernel, builder) = add_wrapper(module, &entry.symbol, context.void().function(&passed), body);
-        kernel.set_calling_convention(convention);
+        launch.annotate(kernel);
         let mut args = kernel.params();
         for (index, arg) in args.iter_mut().enumerate() {
             if arg.ty().is_pointer() {

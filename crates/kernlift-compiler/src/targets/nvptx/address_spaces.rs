@@ -4,7 +4,7 @@
 use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Builder, Function, Inst, IntPredicate, Module, Place, Value};
 
-use super::KERNEL_CONVENTION;
+use crate::link::KERNEL_CONVENTION;
 use crate::targets::spaces::{self, LOCAL, Spaces, copies_memory};
 
 pub fn run(module: &Module) {

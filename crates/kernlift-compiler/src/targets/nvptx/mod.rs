@@ -13,7 +13,6 @@ use kernlift_llvm::{FileKind, Module, TargetMachine};
 
 use super::gpu::{self, entries, item_loop, padding};
 use super::{Launch, Platform};
-use crate::link::KERNEL_CONVENTION;
 use crate::{Error, Options, Result};
 
 /// Each compute capability, with the oldest PTX version that knows it, since a driver refuses PTX newer than
@@ -77,7 +76,7 @@ impl Platform for Nvptx {
             )));
         }
         inline_ptx::run(module)?;
-        entries::add(module, entries, KERNEL_CONVENTION, 0);
+        entries::add(module, entries, 0);
         builtins::lower(module);
         Ok(())
     }

@@ -1,10 +1,8 @@
 //! The built-ins that the optimiser should see through. Later steps and the writer take the others.
 
-use kernlift_bundle::EntryKind;
 use kernlift_bundle::abi::{CONSOLE_GLOBAL, HEAP_GLOBAL, STATE_GLOBAL, State};
 use kernlift_llvm::{Builder, Global, Inst, Module, Place, Value};
 
-use super::{ENTRY, MAP};
 use crate::builtins::{Builtin, SHARED_SECTION};
 use crate::targets::{Launch, entry_function, hidden_params, load_launchers_pointer, shared_memory};
 
@@ -12,10 +10,7 @@ pub const DYNAMIC_SHARED: &str = "kernlift_dynamic_shared";
 
 /// Each entry gets the item as its last parameter.
 pub fn lower(module: &Module, entries: &[Launch]) {
-    for Launch { entry, .. } in entries {
-        let kind = if entry.kind == EntryKind::Kernel { "" } else { MAP };
-        entry_function(module, entry).attributes().set_string(ENTRY, kind);
-    }
+    entries.iter().for_each(|launch| launch.annotate(entry_function(module, launch.entry)));
     Builtin::Worker.declare(module).replace_uses_with(Builtin::Item.declare(module).value());
     let roots = super::entries(module).into_iter().chain(Builtin::Item.used_in(module));
     hidden_params::add(module, roots, &[module.context().int(64)]);

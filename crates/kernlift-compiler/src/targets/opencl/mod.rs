@@ -22,8 +22,8 @@ use super::{Launch, Platform};
 use crate::{Options, Result};
 
 /// The attribute of an entry's function. Its value is [`MAP`], or empty.
-const ENTRY: &str = "kernlift-entry";
-const MAP: &str = "map";
+pub const ENTRY: &str = "kernlift-entry";
+pub const MAP: &str = "map";
 
 /// A third of LLVM's own. The runtime's compiler inlines again, and the reader wants to see the source's functions.
 const INLINING: i32 = 75;

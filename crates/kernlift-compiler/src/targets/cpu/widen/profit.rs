@@ -9,9 +9,11 @@ use super::flow::Flow;
 use super::locals::{accessed_type, address_index};
 use super::shape::{Shape, Shapes};
 use super::{Variant, Widener};
+use crate::targets::cpu::libmvec;
 
 /// What an instruction counts for. One that serves all lanes at once counts for 1.
 const ON_FLOATS: i64 = 4;
+const VECTOR_MATH: i64 = 40;
 const FOR_EACH_LANE: i64 = -4;
 const DIVERGENCE: i64 = -4;
 
@@ -66,6 +68,7 @@ impl Widener<'_> {
             _ if inst.ty().int_bits() > Some(64) => -1,
             _ if is_elementwise(inst) && inst.fast_math().is_some() => ON_FLOATS,
             _ if is_elementwise(inst) => 1,
+            (_, Some(callee)) if libmvec::is_bound(callee) => VECTOR_MATH,
             (_, Some(callee)) if self.may_widen(callee, lanes) => {
                 let args: Vec<Shape> = inst.args().into_iter().map(|arg| shapes.of(arg)).collect();
                 self.gain(&Variant { scalar: callee, lanes, args }).max(FOR_EACH_LANE)

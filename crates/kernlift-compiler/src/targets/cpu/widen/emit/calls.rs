@@ -6,6 +6,7 @@ use kernlift_llvm::{Function, Inst, Value};
 use super::{Emitter, Slot};
 use crate::builtins::Builtin;
 use crate::targets::cpu::builtins::BARRIER;
+use crate::targets::cpu::libmvec;
 use crate::targets::cpu::widen::Variant;
 use crate::targets::cpu::widen::shape::{Part, Shape, is_pure};
 
@@ -23,6 +24,10 @@ impl Emitter<'_> {
                 None
             }
             _ if is_uniform && is_pure(callee) => return self.uniform(call),
+            _ if libmvec::is_bound(callee) => {
+                let args: Vec<_> = call.args().into_iter().map(|arg| self.builder.freeze(self.vector(arg))).collect();
+                Some(libmvec::call(self.widener.module, &self.builder, callee, &args, self.widener.level))
+            }
             _ if self.is_worth_widening(call, callee) => self.call_wide(call, callee),
             _ => self.lane_by_lane(call),
         };
