@@ -8,6 +8,7 @@ mod crates;
 mod csmith;
 mod gpu_pack;
 mod opencl;
+mod python;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -34,6 +35,8 @@ enum Chore {
     GpuPack(gpu_pack::Contents),
     /// Runs all cases, crates and examples on each OpenCL runtime, and on Oclgrind
     Opencl(opencl::Sweep),
+    /// Builds the Python wheel, installs it into a new environment, and runs the example there
+    Python(python::Trial),
 }
 
 fn main() {
@@ -50,6 +53,7 @@ fn main() {
         Chore::Csmith(sweep) => csmith::run(sweep),
         Chore::GpuPack(contents) => gpu_pack::run(&contents),
         Chore::Opencl(sweep) => sweep.run(),
+        Chore::Python(trial) => trial.run(),
     }
 }
 

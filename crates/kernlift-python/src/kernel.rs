@@ -2,7 +2,7 @@
 
 use std::io;
 
-use kernlift::{Arg, Element, EntryKind, Grid, ParamKind, Scalar, Stream};
+use kernlift::{Arg, Element, EntryKind, Grid, ParamKind, Scalar, Stream, Struct};
 use pyo3::prelude::*;
 
 use crate::device::Memory;
@@ -22,6 +22,8 @@ enum Value {
     Float(f64),
     /// With NumPy's letter for the kind of element, and the element's size.
     Array(Py<Memory>, char, u64),
+    /// Each field's path and value, and whether that is an array which stands for its one number.
+    Struct(Vec<(String, Value, bool)>),
 }
 
 #[derive(FromPyObject)]
@@ -62,7 +64,9 @@ impl Kernel {
             return Err(errors::usage("a map needs `items`, and a kernel needs `grid` and `block`"));
         }
         let launch = || {
-            let args: Vec<_> = values.iter().map(Value::arg).collect();
+            let empty = Struct::new();
+            let structs: Vec<_> = values.iter().map(|value| value.fields(&empty)).collect();
+            let args: Vec<_> = values.iter().zip(&structs).map(|(value, fields)| value.arg(fields, false)).collect();
             // SAFETY: Python's caller vouches for the code and the sizes, as with `ctypes`. The values keep the memory.
             unsafe {
                 match shape {
@@ -79,14 +83,23 @@ impl Kernel {
 }
 
 impl Value {
-    fn arg(&self) -> Arg<'_> {
+    /// None, unless it is a struct. Paths lead into further structs, so one that is itself a field is `empty`.
+    fn fields<'a>(&'a self, empty: &'a Struct<'a>) -> Struct<'a> {
+        let Self::Struct(fields) = self else { return Struct::new() };
+        fields.iter().fold(Struct::new(), |all, (path, value, is_number)| all.with(path, value.arg(empty, *is_number)))
+    }
+
+    /// `fields` are its own.
+    fn arg<'a>(&'a self, fields: &'a Struct<'a>, is_number: bool) -> Arg<'a> {
         match *self {
             Self::Bool(number) => number.into(),
             Self::Integer(ref digits) => Arg::number(digits),
             Self::Float(number) => number.into(),
             Self::Array(ref memory, kind, size) => {
-                Arg::buffer_of(Element { scalar: scalar(kind, size), size }, &memory.get().buffer)
+                let of = if is_number { Arg::number_in } else { Arg::buffer_of };
+                of(Element { scalar: scalar(kind, size), size }, &memory.get().buffer)
             }
+            Self::Struct(_) => fields.into(),
         }
     }
 }

@@ -34,3 +34,10 @@ void await_answer(int i, volatile int *flags) {
     for (long spins = 0; !flags[1] && spins < 20000000000; spins++) {}
     flags[2] = flags[1];
 }
+
+struct Input { const float *values; int count; };
+struct Job { struct Input *input; float gain, *scaled; double total; };
+
+void add_up(struct Job *job) {
+    for (int k = 0; k < job->input->count; k++) job->total += job->scaled[k] = job->gain * job->input->values[k];
+}

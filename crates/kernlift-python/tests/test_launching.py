@@ -1,4 +1,5 @@
 import ctypes
+import dataclasses
 import functools
 import threading
 from pathlib import Path
@@ -14,7 +15,7 @@ MAPS = ["scale", "locate", "echo", "positive", "greet", "await_answer"]
 @functools.cache
 def loaded(device):
     source = Path(__file__).with_name("kernels.c")
-    return kernlift.compile(source, device=device, map=MAPS, kernel="reverse", loop="halve", heap="1M")
+    return kernlift.compile(source, device=device, map=MAPS, kernel="reverse", loop=["halve", "add_up"], heap="1M")
 
 
 @pytest.fixture(params=["cpu", "ptx-sim", "cuda"])
@@ -86,6 +87,44 @@ def test_an_array_stays_on_its_device(module):
     assert array.numpy().tolist() == [[5, 6], [5, 6]]
     with pytest.raises(kernlift.UsageError, match="belongs to another device"):
         module["scale"](2, kernlift.Device("ptx-sim").zeros(4, np.float32), array, items=4)
+
+
+@dataclasses.dataclass
+class Input:
+    values: np.ndarray
+    count: int
+
+
+def test_structs_come_from_dicts_dataclasses_and_npz_files(module, tmp_path):
+    values, scaled, total = np.float32([1, 2, 3]), np.zeros(6, np.float32)[::2], np.array(10.0)
+    module["add_up"]({"total": total, "gain": np.float64(2), "input": Input(values, 3), "scaled": scaled})
+    assert (total, scaled.tolist()) == (22, [2, 4, 6])
+    np.savez(tmp_path / "input.npz", values=values, count=2)
+    on_device = module.device.zeros(3, np.float32)
+    module["add_up"]({"input": np.load(tmp_path / "input.npz"), "gain": 3, "scaled": on_device})
+    assert on_device.numpy().tolist() == [3, 6, 0]
+    module["add_up"]({"input": {}, "total": total})
+    assert total == 22
+
+
+def test_a_structs_read_only_array_stays_as_it_is(module):
+    frozen, total = np.frombuffer(np.float32([1, 2]).tobytes(), np.float32), np.zeros(())
+    module["add_up"]({"input.values": frozen, "input.count": 2, "gain": 5.0, "scaled": frozen, "total": total})
+    assert (frozen.tolist(), total) == ([1, 2], 15)
+
+
+@pytest.mark.parametrize(
+    ("job", "message"),
+    [
+        ({"input": {"cout": 1}}, "`input.cout` is no field of `Input`, which has values, count"),
+        ({"input": {"values": np.zeros(2)}}, "`input.values` is `\\*const f32`, and the buffer holds f64"),
+        ({"input": {"values": [1]}}, "`job.input.values` is a list, not"),
+        ({"input": {"count": 2**31}}, "its field `input.count` is `i32`"),
+    ],
+)
+def test_a_wrong_struct_names_the_field(job, message):
+    with pytest.raises(kernlift.UsageError, match=message):
+        loaded("cpu")["add_up"](job)
 
 
 def test_a_fault_is_an_exception_and_the_other_items_run(module):

@@ -1,6 +1,8 @@
 """Turns Python's values into the arguments of one launch."""
 
-from dataclasses import dataclass
+import dataclasses
+from collections.abc import Iterator, Mapping
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,7 @@ _ON_HOST, _ROCM = (1, 3, 11), 10
 _CUDA_STREAM, _ROCM_STREAM = 1, 0
 
 
-@dataclass
+@dataclasses.dataclass
 class _Placed:
     name: str
     original: NDArray[Any]
@@ -33,6 +35,8 @@ class Arguments:
         self._placed: dict[object, _Placed] = {}
 
     def convert(self, name: str, value: Any, is_written: bool) -> object:
+        if (fields := _fields_of(value)) is not None:
+            return [(path, *self._convert_field(f"{name}.{path}", field)) for path, field in _leaves(fields)]
         if isinstance(value, np.number | np.bool_):
             value = value.item()
         if isinstance(value, bool | float):
@@ -49,12 +53,18 @@ class Arguments:
                 return _described(memory, np.dtype(dtype))
             value = np.from_dlpack(value)
         if not isinstance(value, np.ndarray):
-            raise UsageError(f"`{name}` is a {type(value).__name__}, not a number or an array")
+            raise UsageError(f"`{name}` is a {type(value).__name__}, not a number, an array or a struct")
         if is_written and not value.flags.writeable:
             raise UsageError(f"`{name}` is a read-only array, but the code may write to it")
         placed = self._place(name, value)
         placed.is_written |= is_written
         return _described(placed.memory, placed.plain.dtype)
+
+    def _convert_field(self, name: str, value: Any) -> tuple[object, bool]:
+        """Also tells whether it is one number. The code is taken to write to every field's array."""
+        if isinstance(value, np.generic) or isinstance(value, np.ndarray) and not value.flags.writeable:
+            value = np.array(value)
+        return self.convert(name, value, is_written=True), getattr(value, "shape", None) == ()
 
     def _place(self, name: str, array: NDArray[Any]) -> _Placed:
         """An array that is passed twice is one array on the device too."""
@@ -68,10 +78,9 @@ class Arguments:
 
     def check_overlaps(self) -> None:
         """Copies of arrays that overlap would not see each other's changes, so no device takes those."""
-        for written in (placed for placed in self._placed.values() if placed.is_written):
-            for other in self._placed.values():
-                if other is not written and np.shares_memory(written.original, other.original):
-                    raise UsageError(f"`{written.name}` may be written, and overlaps `{other.name}`; pass a copy")
+        for written, other in combinations(sorted(self._placed.values(), key=lambda it: not it.is_written), 2):
+            if written.is_written and np.shares_memory(written.original, other.original):
+                raise UsageError(f"`{written.name}` may be written, and overlaps `{other.name}`; pass a copy")
 
     def copy_back(self) -> None:
         for placed in (placed for placed in self._placed.values() if placed.is_written):
@@ -79,6 +88,21 @@ class Arguments:
                 placed.memory.read(bytes_of(placed.plain))
             if placed.plain is not placed.original:
                 placed.original[...] = placed.plain
+
+
+def _fields_of(value: Any) -> Mapping[str, Any] | None:
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return value if isinstance(value, Mapping) else None
+
+
+def _leaves(fields: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """With paths such as `instance.m` in place of further structs, unless those are empty."""
+    for name, value in fields.items():
+        if inner := _fields_of(value):
+            yield from ((f"{name}.{path}", leaf) for path, leaf in _leaves(inner))
+        else:
+            yield str(name).replace("/", "."), value
 
 
 def _described(memory: _native.Memory, dtype: np.dtype[Any]) -> object:
