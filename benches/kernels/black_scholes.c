@@ -3,8 +3,8 @@
 
 HELPER float normal_below(float x) { return 0.5f + 0.5f * erff(x * 0.70710678f); }
 
-MAP(black_scholes, float rate, float volatility, const float *restrict prices, const float *restrict strikes,
-    const float *restrict years, float *restrict out) {
+MAP(black_scholes, float rate, float volatility, GLOBAL const float *restrict prices,
+    GLOBAL const float *restrict strikes, GLOBAL const float *restrict years, GLOBAL float *restrict out) {
     FIND_ITEM;
     float spread = volatility * sqrtf(years[i]);
     float d1 = (logf(prices[i] / strikes[i]) + (rate + 0.5f * volatility * volatility) * years[i]) / spread;

@@ -1,6 +1,6 @@
 #include "portable.h"
 
-MAP(mandelbrot, int side, int limit, float *restrict out) {
+MAP(mandelbrot, int side, int limit, GLOBAL float *restrict out) {
     FIND_ITEM;
     float cx = -2 + 3 * (float)(i % side) / (float)side, cy = -1.5f + 3 * (float)(i / side) / (float)side;
     float x = 0, y = 0;

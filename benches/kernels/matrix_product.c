@@ -3,7 +3,8 @@
 
 #define TILE 16
 
-KERNEL matrix_product(int side, const float *restrict a, const float *restrict b, float *restrict out) {
+KERNEL matrix_product(int side, GLOBAL const float *restrict a, GLOBAL const float *restrict b,
+    GLOBAL float *restrict out) {
     SHARED float a_tile[TILE][TILE], b_tile[TILE][TILE];
     int x = THREAD(x), y = THREAD(y), column = BLOCK(x) * TILE + x, row = BLOCK(y) * TILE + y;
     float sum = 0;

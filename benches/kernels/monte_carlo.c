@@ -1,7 +1,7 @@
 /* Each item estimates pi from points that a 64-bit hash gives. */
 #include "portable.h"
 
-MAP(monte_carlo, int samples, float *restrict out) {
+MAP(monte_carlo, int samples, GLOBAL float *restrict out) {
     FIND_ITEM;
     uint64_t state = (uint64_t)i << 32;
     int inside = 0;

@@ -5,7 +5,7 @@ typedef struct __attribute__((aligned(16))) {
     float x, y, z, mass;
 } Body;
 
-MAP(n_body, int count, const Body *restrict bodies, float *restrict out) {
+MAP(n_body, int count, GLOBAL const Body *restrict bodies, GLOBAL float *restrict out) {
     FIND_ITEM;
     Body own = bodies[i];
     float ax = 0, ay = 0, az = 0;

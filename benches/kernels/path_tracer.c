@@ -29,7 +29,7 @@ HELPER Vector any_way(uint64_t bits) {
     return vector(radius * cosf(angle), radius * sinf(angle), z);
 }
 
-HELPER Vector light_along(Vector from, Vector way, int count, const Sphere *spheres, uint64_t *state) {
+HELPER Vector light_along(Vector from, Vector way, int count, GLOBAL const Sphere *spheres, uint64_t *state) {
     Vector filter = vector(1, 1, 1);
     for (int bounce = 0; bounce < 6; bounce++) {
         int nearest = -1;
@@ -55,7 +55,7 @@ HELPER Vector light_along(Vector from, Vector way, int count, const Sphere *sphe
     return vector(0, 0, 0);
 }
 
-MAP(path_tracer, int side, int samples, int count, const Sphere *restrict spheres, float *restrict out) {
+MAP(path_tracer, int side, int samples, int count, GLOBAL const Sphere *restrict spheres, GLOBAL float *restrict out) {
     FIND_ITEM;
     Vector sum = vector(0, 0, 0);
     for (int sample = 0; sample < samples; sample++) {

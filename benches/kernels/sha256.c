@@ -41,7 +41,7 @@ HELPER void hash_in_place(uint32_t digest[8]) {
     for (int k = 0; k < 8; k++) digest[k] = START[k] + s[k];
 }
 
-MAP(sha256, int times, const uint32_t *restrict messages, uint32_t *restrict out) {
+MAP(sha256, int times, GLOBAL const uint32_t *restrict messages, GLOBAL uint32_t *restrict out) {
     FIND_ITEM;
     uint32_t digest[8];
     for (int k = 0; k < 8; k++) digest[k] = messages[8 * i + k];

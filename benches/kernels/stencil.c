@@ -1,7 +1,7 @@
 /* A step of heat flow in a box, from seven points. */
 #include "portable.h"
 
-MAP(stencil, int width, int height, int depth, const float *restrict heat, float *restrict out) {
+MAP(stencil, int width, int height, int depth, GLOBAL const float *restrict heat, GLOBAL float *restrict out) {
     FIND_ITEM;
     int x = i % width, y = i / width % height, z = i / width / height, plane = width * height;
     float centre = heat[i];

@@ -1,6 +1,6 @@
 #include "portable.h"
 
-MAP(stream, float gain, const float *restrict x, const float *restrict y, float *restrict out) {
+MAP(stream, float gain, GLOBAL const float *restrict x, GLOBAL const float *restrict y, GLOBAL float *restrict out) {
     FIND_ITEM;
     out[i] = x[i] + gain * y[i];
 }

@@ -1,32 +1,55 @@
-//! Times kernlift's code against its peers. `cargo xtask bench` builds this, and the folder of code that it times.
+//! Measures kernlift against its peers. `cargo xtask bench` starts this, and `docs/performance.md` tells the method.
 
-mod against_nvcc;
-mod bilateral;
+mod builds;
+mod parts;
+mod report;
+mod sides;
 mod workloads;
 
 use std::path::PathBuf;
 
 use clap::Parser;
-use kernlift::Device;
+
+use builds::Builds;
+use parts::Part;
 
 #[derive(Parser)]
 struct Benchmarks {
+    /// Gets the built code, results.json and results.svg
     folder: PathBuf,
-    /// Makes the kernels' problems smaller by the square of this, to try them without a real GPU
-    #[arg(long, default_value_t = 1)]
-    shrink: usize,
-    /// Leave out the filter in Rust
+    /// The program to build with. Without it, the folder is one that --pack has filled.
     #[arg(long)]
-    only_nvcc: bool,
+    kernlift: Option<PathBuf>,
+    /// Only build what a machine with a GPU and no compiler can run
+    #[arg(long, requires = "kernlift")]
+    pack: bool,
+    /// Only these parts
+    #[arg(long, value_enum, value_delimiter = ',')]
+    part: Vec<Part>,
+    /// Only these kernels
+    #[arg(long, value_delimiter = ',', value_parser = workloads::NAMES)]
+    kernel: Vec<String>,
 }
 
 fn main() -> anyhow::Result<()> {
-    let Benchmarks { folder, shrink, only_nvcc } = Benchmarks::parse();
-    if !only_nvcc {
-        bilateral::run(&folder.join("bilateral.klb"), &folder.join("photograph.png"))?;
+    let Benchmarks { folder, kernlift, pack, part, kernel } = Benchmarks::parse();
+    let parts = match &kernlift {
+        _ if !part.is_empty() => &part[..],
+        Some(_) => <Part as clap::ValueEnum>::value_variants(),
+        None => &Part::PACKED,
+    };
+    let kernels = workloads::NAMES.into_iter().filter(|name| kernel.is_empty() || kernel.iter().any(|it| it == name));
+    let builds = Builds::new(&folder, kernlift, kernels.collect())?;
+    if pack {
+        return parts::pack(&builds);
     }
-    for info in Device::list().iter().filter(|info| info.name.starts_with("cuda")) {
-        against_nvcc::run(&Device::open(&info.name)?, &folder.join("kernels"), shrink)?;
+    let mut tables = Vec::new();
+    for part in parts {
+        for table in part.run(&builds)? {
+            println!("{table}");
+            tables.push(table);
+            report::save(&tables, &folder)?;
+        }
     }
     Ok(())
 }

@@ -1,11 +1,11 @@
-//! The part of `cargo xtask bench` that times closures: their launch, and rebuilds against plain cargo's.
+//! `cargo xtask bench-closures`, which times closures' launches, and rebuilds against plain cargo's.
 
 use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 use std::{env, fs};
 
-use crate::{cargo, must, root, target_folder};
+use crate::{bench, cargo, must, root, target_folder};
 
 const ROUNDS: usize = 11;
 const PROGRAM: &str = include_str!("../../benches/closures/edited.rs");
@@ -22,7 +22,7 @@ const EDITS: [(&str, Edit); 3] = [
 ];
 
 pub fn run() {
-    must(&mut cargo(&["build", "--quiet", "--release", "--package", "kernlift-cli", "--bin", "cargo-kernlift"]));
+    bench::release_program("cargo-kernlift");
     let folder = target_folder().join("closure-bench");
     let (runtime, launch) = (root().join("crates/kernlift"), root().join("benches/closures/launch.rs"));
     let manifest = format!(

@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::Result;
 use std::path::Path;
-use std::process::exit;
+use std::process::{Command, exit};
 
 use kernlift_replay::{RECORD_VARIABLE, TARGETS_VARIABLE, pack};
 
@@ -39,8 +39,6 @@ fn fill(folder: &Path, contents: &Contents) -> Result<()> {
         fs::remove_dir_all(folder)?;
     }
     let [benchmark, its_folder] = pack::BENCHMARK.map(|name| folder.join(name));
-    bench::fill(&its_folder)?;
-
     let mut cases = cargo(&["test", "--quiet", "--package", "kernlift-cli", "--test", "cases"]);
     cases.args(["--", "--skip", "amd::"]).args(contents.all.then_some("--include-ignored"));
     must(cases.env(RECORD_VARIABLE, folder.join(pack::CASES)).env(TARGETS_VARIABLE, contents.target.join(" ")));
@@ -50,7 +48,8 @@ fn fill(folder: &Path, contents: &Contents) -> Result<()> {
     must(build.env("CARGO_ENCODED_RUSTFLAGS", ""));
     let built = target_folder().join("release");
     fs::copy(built.join("kernlift-replay"), folder.join("run"))?;
-    fs::copy(built.join("kernlift-benches"), benchmark)?;
+    fs::copy(built.join("kernlift-benches"), &benchmark)?;
+    must(bench::with_compiler(&mut Command::new(benchmark), &its_folder).arg("--pack"));
     Ok(())
 }
 

@@ -19,12 +19,14 @@ use clap::Parser;
 enum Chore {
     /// Links every case for all of AMD's targets, and compares its arguments with hipcc's
     Amd,
-    /// Times the bilateral filter against the same Rust built natively, then closures' launches and rebuilds
+    /// Measures kernlift's code and its compiling against their peers
+    #[command(disable_help_flag = true)]
     Bench {
-        /// Leave out the filter
-        #[arg(long)]
-        only_closures: bool,
+        #[arg(allow_hyphen_values = true)]
+        flags: Vec<String>,
     },
+    /// Times closures' launches and rebuilds
+    BenchClosures,
     /// Runs the tests of `cargo kernlift` that CI leaves out: settings, release builds, LTO and all variants
     Closures,
     /// Runs the cases for the published crates that CI leaves out
@@ -42,12 +44,8 @@ enum Chore {
 fn main() {
     match Chore::parse() {
         Chore::Amd => amd::run(),
-        Chore::Bench { only_closures } => {
-            if !only_closures {
-                bench::run();
-            }
-            closure_bench::run();
-        }
+        Chore::Bench { flags } => bench::run(&flags),
+        Chore::BenchClosures => closure_bench::run(),
         Chore::Closures => closures::run(),
         Chore::Crates => crates::run(),
         Chore::Csmith(sweep) => csmith::run(sweep),
@@ -69,11 +67,6 @@ fn cargo(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO"));
     command.current_dir(root()).args(args);
     command
-}
-
-/// The `kernlift` program of this checkout.
-fn kernlift() -> Command {
-    cargo(&["run", "--quiet", "--release", "--package", "kernlift-cli", "--"])
 }
 
 /// Shows the command's output, and exits as it does if it fails.

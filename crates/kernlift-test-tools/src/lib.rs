@@ -40,6 +40,28 @@ pub fn neuron_home() -> PathBuf {
     pip_install("neuron-9.0.1", &["neuron==9.0.1"]).join("neuron/.data")
 }
 
+/// What the C++ of [`translate_mod_files`] is compiled with, beside NEURON's headers.
+pub const NMODL_DEFINES: [&str; 2] = ["-DCORENEURON_BUILD", "-DCORENRN_BUILD=1"];
+
+/// Has `nmodl` write the C++ for some of NEURON's own mechanisms into `folder`.
+pub fn translate_mod_files(names: &[&str], folder: &Path) {
+    let find_python = "import sysconfig; print('/'.join(sysconfig.get_config_vars('LIBDIR', 'INSTSONAME')), end='')";
+    let (home, python) = (neuron_home(), run(Command::new("python3").args(["-c", find_python])));
+    let mut nmodl = Command::new(home.join("bin/nmodl"));
+    nmodl.args(names.iter().map(|name| home.join("share/modfile").join(name)));
+    run(nmodl.env("NMODLHOME", &home).env("NMODL_PYLIB", python).current_dir(folder));
+}
+
+/// NVIDIA's disassembler.
+pub fn nvdisasm() -> PathBuf {
+    pip_install("nvdisasm-13.2", &["nvidia-cuda-nvdisasm==13.2.86"]).join("nvidia/cu13/bin/nvdisasm")
+}
+
+/// Intel's SPMD compiler.
+pub fn ispc() -> PathBuf {
+    conda_environment("ispc=1.17").join("bin/ispc")
+}
+
 /// Python packages, without their dependencies, unpacked into a folder of their own.
 pub fn pip_install(name: &str, packages: &[&str]) -> PathBuf {
     install_once(name, |folder| {
@@ -57,6 +79,21 @@ fn conda_install(name: &str, packages: &[&str]) -> PathBuf {
         create.args(["create", "--yes", "--quiet", "--no-deps", "--channel", "conda-forge", "--prefix"]).arg(folder);
         run(create.args(packages));
     })
+}
+
+/// A package of conda-forge with its dependencies. conda writes the prefix into their files, so what `install_once`
+/// renames is only a mark.
+fn conda_environment(package: &str) -> PathBuf {
+    let name = package.replace('=', "-");
+    let prefix = tools_folder().join(&name);
+    install_once(&format!("{name}.installed"), |mark| {
+        run(Command::new("micromamba")
+            .args(["create", "-q", "-y", "-c", "conda-forge", "-p"])
+            .arg(&prefix)
+            .arg(package));
+        fs::create_dir(mark).expect("the tools folder is writable");
+    });
+    prefix
 }
 
 /// The compiler of Nim 2.2.6. It is not on PATH.

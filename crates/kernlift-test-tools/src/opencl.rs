@@ -1,9 +1,8 @@
 //! OpenCL runtimes that need no GPU.
 
 use std::path::PathBuf;
-use std::process::Command;
 
-use crate::{debian_install, install_once, run};
+use crate::{conda_environment, debian_install};
 
 /// When this is set, a sweep has chosen the runtime, and tests of closures keep to that.
 pub const SWEEP_VARIABLE: &str = "KERNLIFT_OPENCL_SWEEP";
@@ -28,25 +27,29 @@ impl Runtime {
         matches!(self, Self::Rusticl | Self::Clover)
     }
 
+    /// Installs it, and returns what the loader finds it by.
+    pub fn vendor_file(self) -> PathBuf {
+        match self {
+            Self::Pocl => debian("pocl-opencl-icd", "/etc/OpenCL/vendors/pocl.icd"),
+            Self::Pocl7 => conda("pocl-cpu=7.1", "pocl.icd"),
+            Self::Intel => conda("intel-opencl-rt", "intel-ocl-cpu.icd"),
+            Self::Oclgrind => debian("oclgrind", "/usr/lib/oclgrind/liboclgrind-rt-icd.so"),
+            Self::Rusticl => debian("mesa-opencl-icd", "/etc/OpenCL/vendors/rusticl.icd"),
+            Self::Clover => debian("mesa-opencl-icd", "/etc/OpenCL/vendors/mesa.icd"),
+        }
+    }
+
     /// Installs it. A process with these variables has it as its only runtime, and caches none of its programs.
     pub fn variables(self) -> Vec<(&'static str, String)> {
-        let (library, more): (_, &[_]) = match self {
-            Self::Pocl => (debian("pocl-opencl-icd", "/etc/OpenCL/vendors/pocl.icd"), &[]),
-            Self::Pocl7 => (conda("pocl-cpu=7.1", "pocl.icd"), &[]),
-            Self::Intel => (conda("intel-opencl-rt", "intel-ocl-cpu.icd"), &[]),
+        let more: &[_] = match self {
+            Self::Pocl | Self::Pocl7 | Self::Intel => &[],
             // It cannot run all that its own optimiser writes.
-            Self::Oclgrind => (
-                debian("oclgrind", "/usr/lib/oclgrind/liboclgrind-rt-icd.so"),
-                &[("OCLGRIND_LOCAL_MEM_SIZE", "65536"), ("OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable")],
-            ),
-            Self::Rusticl => {
-                (debian("mesa-opencl-icd", "/etc/OpenCL/vendors/rusticl.icd"), &[("RUSTICL_ENABLE", "llvmpipe")])
-            }
-            Self::Clover => (debian("mesa-opencl-icd", "/etc/OpenCL/vendors/mesa.icd"), &[("LP_CL", "1")]),
+            Self::Oclgrind => &[("OCLGRIND_LOCAL_MEM_SIZE", "65536"), ("OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable")],
+            Self::Rusticl => &[("RUSTICL_ENABLE", "llvmpipe")],
+            Self::Clover => &[("LP_CL", "1")],
         };
-        let library = library.to_string_lossy();
-        let all =
-            [("OCL_ICD_VENDORS", &*library), ("KERNLIFT_OPENCL_CACHE", "")].into_iter().chain(more.iter().copied());
+        let file = self.vendor_file().display().to_string();
+        let all = [("OCL_ICD_VENDORS", &*file), ("KERNLIFT_OPENCL_CACHE", "")].into_iter().chain(more.iter().copied());
         all.map(|(name, value)| (name, value.to_owned())).collect()
     }
 }
@@ -56,17 +59,7 @@ fn debian(package: &str, file: &str) -> PathBuf {
     file.into()
 }
 
-/// conda writes a package's own folder into its files, so what `install_once` renames is only a mark.
 fn conda(package: &str, vendor_file: &str) -> PathBuf {
     debian_install(&[LOADER]);
-    let name = package.replace('=', "-");
-    let prefix = crate::tools_folder().join(&name);
-    install_once(&format!("{name}.installed"), |mark| {
-        run(Command::new("micromamba")
-            .args(["create", "-q", "-y", "-c", "conda-forge", "-p"])
-            .arg(&prefix)
-            .arg(package));
-        std::fs::create_dir(mark).expect("the tools folder is writable");
-    });
-    prefix.join("etc/OpenCL/vendors").join(vendor_file)
+    conda_environment(package).join("etc/OpenCL/vendors").join(vendor_file)
 }

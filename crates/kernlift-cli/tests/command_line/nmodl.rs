@@ -1,25 +1,19 @@
 //! The C++ that NEURON's own `nmodl` writes, lifted unchanged.
 
-use std::process::Command;
-
 use kernlift_test_tools::opencl::Runtime;
-use kernlift_test_tools::{clang, neuron_home, run};
+use kernlift_test_tools::{NMODL_DEFINES, clang, neuron_home, translate_mod_files};
 
 use crate::{Folder, Outcome};
 
 const DEVICES: [&str; 3] = ["cpu", "ptx-sim", "opencl"];
-const DEFINES: [&str; 2] = ["-DCORENEURON_BUILD", "-DCORENRN_BUILD=1"];
 
 #[test]
 fn state_and_current_kernels_match_native_code() {
     let (folder, home) = (Folder::new(), neuron_home());
-    let python = folder.numpy("import sysconfig; print('/'.join(sysconfig.get_config_vars('LIBDIR', 'INSTSONAME')))");
-    let mut nmodl = Command::new(home.join("bin/nmodl"));
-    nmodl.args(["hh.mod", "expsyn.mod"].map(|name| home.join("share/modfile").join(name)));
-    run(nmodl.env("NMODLHOME", &home).env("NMODL_PYLIB", python).current_dir(&folder.0));
+    translate_mod_files(&["hh.mod", "expsyn.mod"], folder.0.path());
 
     let (clang, include) = (clang(), format!("-I{}", home.join("include").display()));
-    let flags = [&[clang.to_str().unwrap(), "-std=c++17", &include][..], &DEFINES].concat();
+    let flags = [&[clang.to_str().unwrap(), "-std=c++17", &include][..], &NMODL_DEFINES].concat();
     folder.write("cases.py", include_str!("nmodl.py"));
     let launches = folder.numpy(&format!("import cases; cases.prepare({flags:?}, {DEVICES:?})"));
     let launches: Vec<_> = launches.lines().map(|line| line.split_once(' ').unwrap()).collect();
