@@ -272,7 +272,8 @@ KERNEL(path_tracer, uniform int side, uniform int samples, uniform int count, IN
         int i = y * side + x;
         Vector sum = {0, 0, 0};
         for (uniform int sample = 0; sample < samples; sample++) {
-            uint64 state = (uint64)i << 32 | (uint64)sample << 8, bits = next_bits(state);
+            uint64 state = (uint64)i << 32 | (uint64)sample << 8;
+            uint64 bits = next_bits(state);
             float across = (x + unit_float((uint32)bits)) / side - 0.5f;
             float up = 0.5f - (y + unit_float((uint32)(bits >> 32))) / side;
             Vector light = light_along(vector_of(0, 0, 0), unit(vector_of(across, up, 1)), count, spheres, state);

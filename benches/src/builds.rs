@@ -86,7 +86,8 @@ pub fn nvcc(name: &str) -> Command {
 /// Builds a file of `peers` into a library. It may not set `errno`, or it would call no vector function.
 pub fn clang_library(file: &str) -> Command {
     let mut command = Command::new(clang());
-    command.args("--driver-mode=g++ -std=c++17 -shared -fPIC -w -lmvec".split(' '));
+    // The OpenCL runtimes need a newer libstdc++ in this process than the system's.
+    command.args("--driver-mode=g++ -std=c++17 -shared -fPIC -w -lmvec -static-libstdc++".split(' '));
     command.args("-O3 -march=native -fopenmp-simd -fveclib=libmvec -fno-math-errno -ffp-contract=fast".split(' '));
     command.arg(source(&format!("peers/{file}")));
     command

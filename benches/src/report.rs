@@ -37,6 +37,7 @@ impl Table {
     pub fn add(&mut self, name: &str, figures: impl IntoIterator<Item = f64>) {
         let figures = Vec::from_iter(figures);
         assert_eq!(figures.len(), self.columns.len());
+        eprintln!("{}: {name} {figures:.3?}", self.title);
         self.rows.push((name.into(), figures));
     }
 
@@ -108,7 +109,13 @@ fn draw(area: &DrawingArea<SVGBackend, plotters::coord::Shift>, table: &Table, c
         SegmentValue::CenterOf(row) => bars.get(*row).map_or_else(String::new, |(name, _)| name.to_string()),
         _ => String::new(),
     };
-    chart.configure_mesh().disable_y_mesh().light_line_style(TRANSPARENT).y_labels(bars.len()).y_label_formatter(&label).draw()?;
+    chart
+        .configure_mesh()
+        .disable_y_mesh()
+        .light_line_style(TRANSPARENT)
+        .y_labels(bars.len())
+        .y_label_formatter(&label)
+        .draw()?;
     let bar = |(row, &(_, ratio)): (usize, &(_, f64))| {
         let corners = [(1.0, SegmentValue::Exact(row)), (ratio, SegmentValue::Exact(row + 1))];
         let mut bar = Rectangle::new(corners, BLUE.mix(0.6).filled());

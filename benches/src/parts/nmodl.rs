@@ -20,12 +20,19 @@ const KERNEL: &str = "nrn_state_hh";
 const FLAGS: [(&str, &str); 3] =
     [("", "-ffp-contract=off"), ("contract", "-ffp-contract=fast"), ("fast", "-ffast-math")];
 
+/// By itself, clang leaves a call in the loop, and so does not vectorise it.
+const INLINE_ALL: [&str; 3] = ["-mllvm", "-inline-threshold=100000", "-mprefer-vector-width=512"];
+
 pub fn run(builds: &Builds) -> Result<Vec<Table>> {
     let (device, include) = (Device::open("cpu")?, format!("-I{}", neuron_home().join("include").display()));
     translate_mod_files(&["hh.mod"], &builds.path(""));
-    let columns = [("kernlift, ms", Kind::Measure), ("clang, ms", Kind::Measure), ("Speed over clang", Kind::Ratio)];
-    let mut table =
-        Table::new("hh.mod, with the fast-math flags", columns.into_iter().chain([("Difference", Kind::Error)]));
+    let columns = [
+        ("kernlift, ms", Kind::Measure),
+        ("Speed over clang", Kind::Ratio),
+        ("Over clang with all inlined", Kind::Ratio),
+        ("Largest difference", Kind::Error),
+    ];
+    let mut table = Table::new("hh.mod, with the fast-math flags", columns);
     for (flags, for_clang) in FLAGS {
         let bundle = builds.make(&format!("hh.{flags}.klb"), || {
             let target = device.info().target.to_string();
@@ -33,18 +40,22 @@ pub fn run(builds: &Builds) -> Result<Vec<Table>> {
             build.args(NMODL_DEFINES).args((!flags.is_empty()).then(|| format!("--fast-math={flags}")));
             build
         });
-        let clang = builds.make(&format!("hh.{flags}.so"), || {
-            let mut build = clang_library("nmodl.cpp");
-            build.args(NMODL_DEFINES).args([&include, for_clang]).arg("-I").arg(builds.path(""));
-            build.args("-fvisibility=hidden -ffunction-sections -fdata-sections -Wl,--gc-sections".split(' '));
-            build
-        });
+        let with_clang = |name: &str, more: &[&str]| {
+            library::side(&builds.make(&format!("hh.{flags}.{name}.so"), || {
+                let mut build = clang_library("nmodl.cpp");
+                build.args(NMODL_DEFINES).args([&include, for_clang]).args(more).arg("-I").arg(builds.path(""));
+                build.args("-fvisibility=hidden -ffunction-sections -fdata-sections -Wl,--gc-sections".split(' '));
+                build
+            }))
+        };
         let (kernel, mut workload) = (lifted::load(&device, &bundle)?.kernel(KERNEL)?, workload(&device)?);
-        let sides = [sides::by_the_clock(|workload| launch(&device, &kernel, workload)), library::side(&clang)?];
+        let ours = sides::by_the_clock(|workload| launch(&device, &kernel, workload));
+        let sides = [ours, with_clang("plain", &[])?, with_clang("inlined", &INLINE_ALL)?];
         let expected = sides::output_of(&sides[1], &mut workload)?;
-        let difference = sides::errors(&sides, &mut workload, &expected)?[0];
+        let difference = sides::errors(&sides, &mut workload, &expected)?.into_iter().fold(0.0, f64::max);
         let times = sides::best_times(&sides, &workload)?;
-        table.add(if flags.is_empty() { "none" } else { flags }, [times[0], times[1], times[1] / times[0], difference]);
+        let name = if flags.is_empty() { "none" } else { flags };
+        table.add(name, [times[0], times[1] / times[0], times[2] / times[0], difference]);
     }
     Ok(vec![table])
 }

@@ -15,8 +15,7 @@ use crate::workloads::Workload;
 /// After a turn, an OpenCL runtime's threads spin for a while.
 const PAUSE: Duration = Duration::from_millis(20);
 /// A side that takes this many times as long as the quickest sits out the later rounds.
-const HOPELESS: f64 = 4.0;
-const FIRST_ROUNDS: usize = 3;
+const HOPELESS: f64 = 3.0;
 const ROUNDS: usize = 15;
 
 /// Runs a workload once, and returns the time that took.
@@ -35,7 +34,7 @@ pub fn best_times(sides: &[Side], workload: &Workload) -> Result<Vec<f64>> {
     for round in 0..ROUNDS {
         let quickest = times.iter().copied().fold(f64::INFINITY, f64::min);
         for (side, best) in sides.iter().zip(&mut times) {
-            if round < FIRST_ROUNDS || *best < HOPELESS * quickest {
+            if round == 0 || *best < HOPELESS * quickest {
                 thread::sleep(PAUSE);
                 // The first run wakes the threads and raises the clock.
                 *best = best.min(side(workload)?.min(side(workload)?).as_secs_f64() * 1e3);

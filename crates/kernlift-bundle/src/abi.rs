@@ -83,8 +83,8 @@ impl Console {
 
 /// Runs a map's items `begin..end`, or a kernel's threads `begin..end`, by linear index, of one block.
 ///
-/// For a kernel, `begin` is a multiple of [`crate::LaunchNeeds::lanes`]. One with barriers gets a call, a
-/// context and a stack for each group of that many threads.
+/// A kernel gets one call for its whole block. With [`crate::LaunchNeeds::barriers`], it instead gets a call, a context
+/// and a stack for each group of [`crate::LaunchNeeds::lanes`] threads.
 pub type CpuEntry = unsafe extern "C" fn(context: *mut CpuContext, begin: u64, end: u64);
 
 /// Used by one call of a [`CpuEntry`] at a time.
@@ -107,7 +107,12 @@ pub struct CpuContext {
     pub block_index: [u32; 3],
     /// The code's own flag. Pass 0.
     pub stopped: u32,
+    /// Of a map's whole launch, or 0. The code stores past the cache when its output would not fit there.
+    pub items: u64,
 }
+
+/// CUDA's limit, which holds on every device.
+pub const MAX_BLOCK_THREADS: u64 = 1024;
 
 /// See [`crate::ParamKind::SharedBytes`].
 pub const SHARED_PARAM_ALIGN: u32 = 128;

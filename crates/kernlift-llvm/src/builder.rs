@@ -151,6 +151,10 @@ impl Builder {
         Inst(Value(llvm!(LLVMBuildAlloca(self.raw, ty.0, UNNAMED))))
     }
 
+    pub fn alloca_array(&self, ty: Type, count: Value) -> Inst {
+        Inst(Value(llvm!(LLVMBuildArrayAlloca(self.raw, ty.0, count.0, UNNAMED))))
+    }
+
     pub fn load(&self, ty: Type, pointer: Value) -> Inst {
         Inst(Value(llvm!(LLVMBuildLoad2(self.raw, ty.0, pointer.0, UNNAMED))))
     }

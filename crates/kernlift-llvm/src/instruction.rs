@@ -27,6 +27,10 @@ impl FastMath {
     pub fn with(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
+
+    pub fn has(self, name: &str) -> bool {
+        Self::named(name).is_some_and(|flag| self.with(flag) == self)
+    }
 }
 
 impl Inst {
@@ -121,6 +125,20 @@ impl Inst {
     /// Whether this is an addition that has a value even if it overflows.
     pub fn is_wrapping_add(self) -> bool {
         self.is(LLVMAdd) && llvm!(LLVMGetNSW(self.raw())) == 0 && llvm!(LLVMGetNUW(self.raw())) == 0
+    }
+
+    /// Whether the result is poison unless it is the exact one, with the operands read as `signed` or not.
+    pub fn never_wraps(self, signed: bool) -> bool {
+        match self.opcode() {
+            LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMTrunc if signed => llvm!(LLVMGetNSW(self.raw())) != 0,
+            LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMTrunc => llvm!(LLVMGetNUW(self.raw())) != 0,
+            _ => self.is_disjoint_or(),
+        }
+    }
+
+    /// Whether this is an extension that gives what `sext` does.
+    pub fn extends_sign(self) -> bool {
+        self.is(LLVMSExt) || self.is(LLVMZExt) && llvm!(LLVMGetNNeg(self.raw())) != 0
     }
 
     fn of_call(self) -> llvm_sys::prelude::LLVMValueRef {

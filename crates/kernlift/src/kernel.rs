@@ -4,6 +4,7 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
+use kernlift_bundle::abi::MAX_BLOCK_THREADS;
 use kernlift_bundle::{Entry, EntryKind, Target};
 
 use crate::console::{Printer, Stream};
@@ -13,7 +14,6 @@ use crate::{Arg, Error, Module, Result, argument, number};
 /// CUDA's limits hold on every device, so that a launch which works on one works on all.
 const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
 const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
-const MAX_BLOCK_THREADS: u64 = 1024;
 
 /// Only the device knows how long a loop is. These blocks and threads fill a large GPU, and any code fits such a block.
 const GPU_LOOP_GRID: (u32, u32) = (2048, 128);

@@ -16,8 +16,8 @@ use crate::targets::{Launch, entry_function, hidden_params, load_launchers_point
 pub const STOP: &str = "kernlift.stop";
 pub const BARRIER: &str = "kernlift.barrier";
 
-/// The context, the item, and the thread's linear index in its block.
-pub const HIDDEN_PARAMS: usize = 3;
+/// The context, the item, and the thread's index in its block along each axis.
+pub const HIDDEN_PARAMS: usize = 5;
 
 const GOLDEN_RATIO: i64 = 0x9e37_79b9_7f4a_7c15_u64 as i64;
 
@@ -30,7 +30,8 @@ pub fn lower(module: &Module, entries: &mut [Launch]) {
     let lowered: Vec<_> = Builtin::all().filter(|builtin| !is_warp_operation(*builtin)).collect();
     let roots = lowered.iter().filter_map(|builtin| builtin.used_in(module));
     let roots = roots.chain(entries.iter().map(|launch| entry_function(module, launch.entry)));
-    for function in hidden_params::add(module, roots, &[types.pointer(), types.int(64), types.int(32)]) {
+    let long = types.int(64);
+    for function in hidden_params::add(module, roots, &[types.pointer(), long, long, long, long]) {
         context::mark(function, function.params().len() - HIDDEN_PARAMS);
     }
     for builtin in lowered {
@@ -46,14 +47,13 @@ pub fn is_warp_operation(builtin: Builtin) -> bool {
 
 fn implement(module: &Module, builtin: Builtin, call: Inst, shared_bytes: u32) -> Value {
     let (types, builder) = (module.context(), Builder::before(call));
-    let [launch, item, thread] = hidden_params::of(call.function(), HIDDEN_PARAMS)[..] else { unreachable!() };
+    let [launch, item, x, y, z] = hidden_params::of(call.function(), HIDDEN_PARAMS)[..] else { unreachable!() };
     let along = |field: usize, axis: usize, least: i64| {
         let load = context::read(&builder, types.int(32), launch, field + 4 * axis);
         load.set_metadata("range", Some(types.node(None, &[least, 1 << 31].map(|end| load.ty().const_int(end)))));
         load.set_metadata("noundef", Some(types.node(None, &[])));
         load.value()
     };
-    let block_dim = |axis| along(field!(block_dim), axis, 1);
     let with_context = |name, attributes: &[&str]| {
         let function = module.declare(name, types.void().function(&[types.pointer()]));
         function.attributes().set(attributes);
@@ -81,12 +81,9 @@ fn implement(module: &Module, builtin: Builtin, call: Inst, shared_bytes: u32) -
                 .intrinsic("llvm.usub.sat", &[call.ty()], &[builder.cast(Opcode::LLVMPtrToInt, top, call.ty()), limit])
                 .value()
         }
-        Builtin::ThreadIndex(axis) => {
-            let outer = (0..axis).fold(thread, |rest, inner| builder.binary(Opcode::LLVMUDiv, rest, block_dim(inner)));
-            builder.binary(Opcode::LLVMURem, outer, block_dim(axis))
-        }
+        Builtin::ThreadIndex(axis) => builder.resize([x, y, z][axis], call.ty(), false),
         Builtin::BlockIndex(axis) => along(field!(block_index), axis, 0),
-        Builtin::BlockDim(axis) => block_dim(axis),
+        Builtin::BlockDim(axis) => along(field!(block_dim), axis, 1),
         Builtin::GridDim(axis) => along(field!(grid_dim), axis, 1),
         Builtin::Barrier => with_context(BARRIER, &["convergent", "nounwind"]),
         Builtin::DynamicShared => builder
@@ -95,7 +92,7 @@ fn implement(module: &Module, builtin: Builtin, call: Inst, shared_bytes: u32) -
     }
 }
 
-/// Runs after the vectoriser, so that a group of lanes waits once.
+/// For those that are not [phases](super::phases). Runs after the vectoriser, so that a group of lanes waits once.
 pub fn lower_barriers(module: &Module) {
     let types = module.context();
     for call in module.function(BARRIER).into_iter().flat_map(Function::calls) {

@@ -1,17 +1,13 @@
-//! The functions around an entry: one that runs a single item, and the exported ones that run many.
+//! The functions around an entry: one that runs a single item, and the exported one with its C signature.
 
-use kernlift_bundle::abi::{CPU_ENTRY_SUFFIX, CpuContext, STATE_GLOBAL};
-use kernlift_bundle::{Entry, EntryKind};
-use kernlift_llvm::IntPredicate::{LLVMIntUGE, LLVMIntULT};
+use kernlift_bundle::abi::{CPU_ENTRY_SUFFIX, CpuContext, MAX_BLOCK_THREADS, STATE_GLOBAL};
+use kernlift_bundle::{Entry, EntryKind, Scalar};
 use kernlift_llvm::{Builder, Function, Module, Opcode, Place, Type, Value};
 
 use super::builtins::HIDDEN_PARAMS;
 use super::context::{self, field};
 use crate::loops::SPREAD;
-use crate::targets::{Launch, add_wrapper, load_launchers_pointer, take_body};
-
-/// Up to this many instructions, a wide function is compiled a second time for groups with every lane in use.
-const COPIED_SIZE: usize = 4000;
+use crate::targets::{add_wrapper, load_launchers_pointer, take_body};
 
 /// The one block in which a loop's C function runs it. Every vector width divides it.
 const LOOP_THREADS: i64 = 64;
@@ -20,20 +16,66 @@ fn item_name(entry: &Entry) -> String {
     format!("{}.item", entry.symbol)
 }
 
+fn thread_name(entry: &Entry) -> String {
+    format!("{}.thread", entry.symbol)
+}
+
 /// `void (context, index)`, where the index is a map's item or a thread's in its block.
 pub fn item_function(module: &Module, entry: &Entry) -> Function {
     module.function(&item_name(entry)).expect("it is external until the exports are added")
 }
 
-pub fn add_item_function(module: &Module, entry: &Entry) {
-    let types = module.context();
-    let body = take_body(module, entry);
-    let (function, builder) =
-        add_wrapper(module, &item_name(entry), types.void().function(&[types.pointer(), types.int(64)]), body);
-    context::mark(function, 0);
-    let [launch, index] = function.params()[..] else { unreachable!() };
+/// `void (context, index, x, y, z)`, which the item function of a kernel calls if it needs those coordinates.
+pub fn thread_function(module: &Module, entry: &Entry) -> Option<Function> {
+    module.function(&thread_name(entry))
+}
 
-    let mut params = body.signature().params();
+pub fn add_item_function(module: &Module, entry: &Entry, has_coordinates: bool) {
+    let (types, body) = (module.context(), take_body(module, entry));
+    let add = |name: String, indices: usize| {
+        let params = [vec![types.pointer()], vec![types.int(64); indices]].concat();
+        let (function, builder) = add_wrapper(module, &name, types.void().function(&params), body);
+        context::mark(function, 0);
+        (1..=indices)
+            .for_each(|at| function.attributes().add(Place::Param(at), types.range_attribute(index_limit(entry))));
+        (function, builder)
+    };
+    let (item, builder) = add(item_name(entry), 1);
+    let [launch, index] = item.params()[..] else { unreachable!() };
+    if has_coordinates {
+        let (thread, in_thread) = add(thread_name(entry), 4);
+        thread.attributes().set(&["noinline"]);
+        call_body(module, &in_thread, entry, body, &thread.params());
+        builder.call(thread, &[&[launch, index][..], &coordinates(&builder, launch, index)].concat());
+        builder.ret(None);
+    } else {
+        let zero = index.ty().zero();
+        call_body(module, &builder, entry, body, &[launch, index, zero, zero, zero]);
+    }
+}
+
+/// Knowing it, the optimiser need not narrow and extend an index, which would hide that it is linear.
+fn index_limit(entry: &Entry) -> u64 {
+    match entry.kind {
+        EntryKind::Map { index: index @ (Scalar::I8 | Scalar::I16 | Scalar::I32) } => 1 << (8 * index.size() - 1),
+        EntryKind::Map { index } => 1u64.checked_shl(8 * index.size() as u32).unwrap_or(u64::MAX),
+        EntryKind::Kernel | EntryKind::Loop => MAX_BLOCK_THREADS,
+    }
+}
+
+/// Of the thread that has this `index` in its block.
+pub fn coordinates(builder: &Builder, launch: Value, index: Value) -> [Value; 3] {
+    let word = builder.context().int(32);
+    let [width, height] = [0, 4].map(|offset| *context::read(builder, word, launch, field!(block_dim) + offset));
+    let thread = builder.resize(index, word, false);
+    let row = builder.binary(Opcode::LLVMUDiv, thread, width);
+    [(Opcode::LLVMURem, thread, width), (Opcode::LLVMURem, row, height), (Opcode::LLVMUDiv, row, height)]
+        .map(|(opcode, left, right)| builder.resize(builder.binary(opcode, left, right), index.ty(), false))
+}
+
+/// `place` is as the parameters of a thread function.
+fn call_body(module: &Module, builder: &Builder, entry: &Entry, body: Function, place: &[Value]) {
+    let (launch, index, mut params) = (place[0], place[1], body.signature().params());
     params.truncate(params.len() - HIDDEN_PARAMS);
     let mut args = Vec::new();
     let item = match entry.kind {
@@ -46,16 +88,15 @@ pub fn add_item_function(module: &Module, entry: &Entry) {
             if body.attributes().string(SPREAD).is_some() {
                 add_c_function(module, entry, &params);
             }
-            builder.add(first_thread_of_block(&builder, launch), index)
+            builder.add(first_thread_of_block(builder, launch), index)
         }
     };
-    let words = context::read(&builder, types.pointer(), launch, field!(args)).value();
+    let words = context::read(builder, module.context().pointer(), launch, field!(args)).value();
     for (at, ty) in params.into_iter().enumerate() {
-        let word = context::read(&builder, in_memory(ty), words, 8 * at).value();
+        let word = context::read(builder, in_memory(ty), words, 8 * at).value();
         args.push(if word.ty() == ty { word } else { builder.is_nonzero(word) });
     }
-    args.extend([launch, item, builder.resize(index, types.int(32), false)]);
-    builder.call(body, &args);
+    builder.call(body, &[&args[..], &[launch, item], &place[2..]].concat());
     builder.ret(None);
 }
 
@@ -74,7 +115,8 @@ fn first_thread_of_block(builder: &Builder, launch: Value) -> Value {
     (0..3).fold(block, |threads, axis| builder.mul(threads, read(field!(block_dim), axis)))
 }
 
-fn range_function(module: &Module, entry: &Entry) -> Function {
+/// The entry's [`kernlift_bundle::abi::CpuEntry`].
+pub fn range_function(module: &Module, entry: &Entry) -> Function {
     let types = module.context();
     let signature = types.void().function(&[types.pointer(), types.int(64), types.int(64)]);
     module.declare(&format!("{}{CPU_ENTRY_SUFFIX}", entry.symbol), signature)
@@ -110,59 +152,5 @@ fn add_c_function(module: &Module, entry: &Entry, params: &[Type]) {
         types.int(64).const_int(LOOP_THREADS)
     };
     builder.call(range_function(module, entry), &[launch, count.ty().zero(), count]);
-    builder.ret(None);
-}
-
-/// Defines the entry's [`kernlift_bundle::abi::CpuEntry`], over `wide` if there is one.
-pub fn add_exports(module: &Module, launch: &Launch, wide: Option<Function>) {
-    let Launch { entry, needs, .. } = launch;
-    let types = module.context();
-    let item = item_function(module, entry);
-    let range = range_function(module, entry);
-    // It takes the context to be constant, which would not hold in the function that fills it in.
-    range.attributes().set(&["noinline", "nounwind"]);
-    range.attributes().set_string("no-builtins", "");
-    launch.annotate(range);
-    let [start, test, group, done] = ["start", "test", "group", "done"].map(|name| range.add_block(name));
-    let [launch, begin, end] = range.params()[..] else { unreachable!() };
-    let builder = Builder::at_end(start);
-    builder.set_location(module.describe_like(range, item));
-    builder.jump(test);
-
-    builder.move_to_end(test);
-    let first = builder.phi(begin.ty(), &[(begin, start)]);
-    let (left, lanes) = (builder.sub(end, first.value()), begin.ty().const_int(needs.lanes.into()));
-    let inline = |call: kernlift_llvm::Inst| call.attributes().add(Place::Function, types.attribute("alwaysinline", 0));
-    let call_wide = |wide: Function, count: Value| {
-        let unused = builder.resize(builder.sub(lanes, count), types.int(needs.lanes), false);
-        builder
-            .call(wide, &[builder.binary(Opcode::LLVMLShr, unused.ty().const_int(-1), unused), launch, first.value()])
-    };
-    match wide {
-        Some(wide) if wide.insts().len() <= COPIED_SIZE => {
-            let [rest, last] = ["rest", "last"].map(|name| range.add_block(name));
-            builder.branch(builder.compare(LLVMIntUGE, left, lanes), group, rest);
-            builder.move_to_end(rest);
-            builder.branch(builder.is_nonzero(left), last, done);
-            builder.move_to_end(last);
-            call_wide(wide, left);
-            builder.jump(done);
-            builder.move_to_end(group);
-            inline(call_wide(wide, lanes));
-        }
-        _ => {
-            builder.branch(builder.compare(LLVMIntULT, first.value(), end), group, done);
-            builder.move_to_end(group);
-            if let Some(wide) = wide {
-                inline(call_wide(wide, builder.intrinsic("llvm.umin", &[left.ty()], &[left, lanes]).value()));
-            } else {
-                inline(builder.call(item, &[launch, first.value()]));
-                context::set_stopped(&builder, launch, false);
-            }
-        }
-    }
-    first.add_incoming(builder.add(first.value(), lanes), group);
-    builder.jump(test);
-    builder.move_to_end(done);
     builder.ret(None);
 }

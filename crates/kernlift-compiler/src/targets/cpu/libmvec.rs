@@ -6,6 +6,7 @@ use kernlift_bundle::CpuLevel;
 use kernlift_llvm::{Builder, Function, Linkage, Module, Place, TypeKind, Value};
 use object::{Object, ObjectSymbol};
 
+use super::registers;
 use crate::explain::MathSource;
 use crate::remarks::{self, Remark};
 use crate::{Error, MathMode, MathModes, Result, input, support};
@@ -73,18 +74,11 @@ fn symbol(name: &str, scalar: Function, level: CpuLevel) -> (String, u32) {
 
 /// Calls the bound function `scalar` on vectors of any length, a register at a time.
 pub fn call(module: &Module, builder: &Builder, scalar: Function, args: &[Value], level: CpuLevel) -> Value {
-    let TypeKind::Vector(number, length) = args[0].ty().kind() else { unreachable!("the arguments are vectors") };
     let (symbol, lanes) = symbol(&scalar.name()[PREFIX.len()..], scalar, level);
-    let wide = module.declare(&symbol, number.vector(lanes).function(&vec![number.vector(lanes); args.len()]));
+    let register = scalar.signature().result().vector(lanes);
+    let wide = module.declare(&symbol, register.function(&vec![register; args.len()]));
     mark_pure(wide);
-    (0..length).step_by(lanes as usize).fold(args[0].ty().poison(), |result, first| {
-        // A short vector repeats its last lane, since some values take the library much longer.
-        let part = |&arg: &Value| builder.shuffle(arg, arg, (first..first + lanes).map(|at| Some(at.min(length - 1))));
-        let part = *builder.call(wide, &args.iter().map(part).collect::<Vec<_>>());
-        let whole = builder.shuffle(part, part, (0..length).map(|at| Some(at % lanes)));
-        let is_new = |at| (first..first + lanes).contains(&at);
-        builder.shuffle(result, whole, (0..length).map(|at| Some(if is_new(at) { length + at } else { at })))
-    })
+    registers::map(builder, args, lanes, |args| *builder.call(wide, args))
 }
 
 /// Defines the calls that stayed single, so that a result does not depend on the lanes.

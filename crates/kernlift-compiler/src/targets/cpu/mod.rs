@@ -4,17 +4,22 @@ mod builtins;
 mod context;
 mod entries;
 mod fma;
+mod gathers;
 mod libmvec;
+mod phases;
 mod prepare;
+mod ranges;
+mod registers;
 mod stopping;
 mod widen;
 mod width;
 
-use kernlift_bundle::CpuLevel;
+use kernlift_bundle::{CpuLevel, EntryKind};
 use kernlift_llvm::{FileKind, Linkage, Module, TargetMachine};
 
-use super::{Launch, Platform, link};
-use crate::call_graph::CallGraph;
+use super::{Launch, Platform, entry_function, link};
+use crate::builtins::Builtin;
+use crate::call_graph::{CallGraph, with_callers};
 use crate::explain::MathSource;
 use crate::link::HOST_TRIPLE;
 use crate::remarks::{self, Remark};
@@ -30,6 +35,34 @@ const FROM_THE_C_LIBRARY: [&str; 3] = ["memcpy", "memmove", "memset"];
 
 pub struct Cpu {
     pub level: CpuLevel,
+}
+
+impl Cpu {
+    /// `None` if the entry runs one item at a time.
+    fn widen(
+        &self,
+        module: &Module,
+        Launch { entry, needs, .. }: &mut Launch,
+        graph: &CallGraph,
+        widener: &Widener,
+        wanted: Option<u32>,
+    ) -> Result<Option<ranges::Wide>> {
+        needs.lanes = width::choose(module, entry, graph, widener, self.level, wanted)?;
+        if needs.lanes == 1 {
+            return Ok(None);
+        }
+        let item = entries::item_function(module, entry);
+        let has_phases = needs.barriers && phases::are_possible(module, item);
+        needs.barriers &= !has_phases;
+        // A launcher gives each stack a group of `needs.lanes`.
+        let is_free = wanted.is_none() && !needs.barriers && !width::uses_warps(item, graph);
+        let mut for_rows = Vec::new();
+        if let Some(thread) = entries::thread_function(module, entry) {
+            let widths = width::for_rows(thread, needs.lanes, is_free).into_iter();
+            for_rows.extend(widths.map(|lanes| (lanes, widener.widen_entry(thread, lanes))));
+        }
+        Ok(Some(ranges::Wide { general: widener.widen_entry(item, needs.lanes), for_rows, has_phases }))
+    }
 }
 
 impl Platform for Cpu {
@@ -58,8 +91,13 @@ impl Platform for Cpu {
         if self.level == CpuLevel::Sse {
             fma::emulate(module)?;
         }
+        let readers = with_callers((0..3).filter_map(|axis| Builtin::ThreadIndex(axis).used_in(module)));
+        let has_coordinates = |launch: &Launch| {
+            launch.entry.kind == EntryKind::Kernel && readers.contains(&entry_function(module, launch.entry))
+        };
+        let coordinates: Vec<_> = entries.iter().map(has_coordinates).collect();
         builtins::lower(module, entries);
-        entries.iter().for_each(|launch| entries::add_item_function(module, launch.entry));
+        entries.iter().zip(coordinates).for_each(|(launch, has)| entries::add_item_function(module, launch.entry, has));
         Ok(())
     }
 
@@ -73,23 +111,32 @@ impl Platform for Cpu {
         prepare::run(module, machine)?;
         let graph = CallGraph::of(module);
         let may_stop = stopping::functions_that_may_stop(module);
-        let widener = Widener::new(module, self.level, &graph, &may_stop, options.vector_width.is_some());
-        let mut wide = Vec::new();
-        for launch in entries.iter_mut() {
-            let item = entries::item_function(module, launch.entry);
-            let lanes = width::choose(module, launch.entry, &graph, &widener, self.level, options.vector_width)?;
-            launch.needs.lanes = lanes;
-            wide.push((lanes > 1).then(|| widener.widen_entry(item, lanes)));
-        }
+        let maps = entries.iter().filter(|launch| matches!(launch.entry.kind, EntryKind::Map { .. }));
+        let maps = maps.map(|launch| entries::item_function(module, launch.entry)).collect();
+        let widener = Widener::new(module, self.level, &graph, &may_stop, maps, options.vector_width.is_some());
+        let widen = |launch: &mut Launch| self.widen(module, launch, &graph, &widener, options.vector_width);
+        let wide = entries.iter_mut().map(widen).collect::<Result<Vec<_>>>()?;
         stopping::return_instead(module, &may_stop);
-        builtins::lower_barriers(module);
         libmvec::define_singles(module, self.level);
+        let mut pending = Vec::new();
         for (launch, wide) in entries.iter().zip(wide) {
-            entries::item_function(module, launch.entry).set_linkage(Linkage::LLVMInternalLinkage);
-            entries::add_exports(module, launch, wide);
+            pending.extend(ranges::define(module, launch, wide.as_ref()));
+            let scalars = entries::thread_function(module, launch.entry).into_iter();
+            for function in scalars.chain([entries::item_function(module, launch.entry)]) {
+                function.set_linkage(Linkage::LLVMInternalLinkage);
+            }
         }
+        phases::gather_barriers(module, &pending);
         module.verify()?;
-        Ok(module.run_passes(AFTER_WIDENING, Some(machine))?)
+        module.run_passes(AFTER_WIDENING, Some(machine))?;
+        pending.iter().for_each(|pending| phases::define(module, pending));
+        builtins::lower_barriers(module);
+        if !pending.is_empty() {
+            module.verify()?;
+            module.run_passes(AFTER_WIDENING, Some(machine))?;
+        }
+        gathers::define(module);
+        Ok(module.run_passes("always-inline,globaldce", Some(machine))?)
     }
 
     fn emit(&self, module: Module, machine: &TargetMachine) -> Result<Vec<u8>> {

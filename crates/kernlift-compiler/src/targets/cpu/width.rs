@@ -15,6 +15,11 @@ use crate::{Error, Result};
 
 const WARP: u32 = 32;
 
+/// Nearly every block of two or three dimensions has rows that one of these divides.
+const USUAL_ROWS: [u32; 2] = [16, 8];
+/// Over all of a kernel's forms for rows.
+const MAX_COPIED_INSTRUCTIONS: usize = 3000;
+
 pub fn choose(
     module: &Module,
     entry: &Entry,
@@ -25,16 +30,17 @@ pub fn choose(
 ) -> Result<u32> {
     let item = entries::item_function(module, entry);
     let reached = graph.reached_from(item);
-    let uses_warps = reached.iter().any(|&function| Builtin::of(function).is_some_and(is_warp_operation));
+    let uses_warps = uses_warps(item, graph);
     let lanes = if uses_warps { WARP } else { wanted.unwrap_or_else(|| best(reached.iter().copied(), level)) };
 
     // Where threads meet, all of a group's lanes must arrive together.
     let meeting = with_callers(reached.iter().copied().filter(|&function| is_meeting_point(function)));
-    let mut must_be_wide = reached.iter().filter(|&&function| function == item || meeting.contains(&function));
+    let thread = entries::thread_function(module, entry);
+    let mut must_be_wide = reached.iter().filter(|&&it| it == item || Some(it) == thread || meeting.contains(&it));
     let obstacle = must_be_wide
         .find_map(|&function| widener.obstacle(function, lanes).filter(|_| !function.is_declaration()))
         .or_else(|| waiting::may_wait(item).then_some("a loop that waits for another thread"))
-        .or_else(|| (meeting.is_empty() && !widener.entry_pays(item, lanes)).then_some(NO_GAIN));
+        .or_else(|| (meeting.is_empty() && !widener.entry_pays(thread.unwrap_or(item), lanes)).then_some(NO_GAIN));
     let lanes = if obstacle.is_some() { 1 } else { lanes };
     remarks::record(None, || Remark::Lanes { entry: entry.name.clone(), lanes, obstacle });
     match obstacle.filter(|_| uses_warps) {
@@ -45,6 +51,19 @@ pub fn choose(
             entry.name
         ))),
     }
+}
+
+/// The widths of a kernel's forms for blocks whose rows are whole groups. With `is_free`, they may be below `lanes`.
+pub fn for_rows(thread: Function, lanes: u32, is_free: bool) -> Vec<u32> {
+    let has_rows = thread.params()[3..].iter().any(|coordinate| coordinate.is_used());
+    let mut widths = if is_free && has_rows { USUAL_ROWS.map(|row| row.min(lanes)).to_vec() } else { vec![lanes] };
+    widths.dedup();
+    widths.truncate(MAX_COPIED_INSTRUCTIONS / thread.insts().len());
+    widths
+}
+
+pub fn uses_warps(entry: Function, graph: &CallGraph) -> bool {
+    graph.reached_from(entry).into_iter().any(|function| Builtin::of(function).is_some_and(is_warp_operation))
 }
 
 fn is_meeting_point(function: Function) -> bool {

@@ -36,6 +36,16 @@ fn pointer(address: u64) -> *mut u8 {
     ptr::with_exposed_provenance_mut(address as usize)
 }
 
+/// A kernel walks through several large buffers at once, and would miss the TLB at every small page.
+fn prefer_huge_pages(memory: *mut u8, bytes: usize) {
+    const HUGE_PAGE: usize = 2 << 20;
+    let skipped = memory.align_offset(HUGE_PAGE);
+    if let whole @ 1.. = bytes.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE {
+        // SAFETY: the range lies in the allocation, and the advice changes none of its contents.
+        unsafe { libc::madvise(memory.add(skipped).cast(), whole, libc::MADV_HUGEPAGE) };
+    }
+}
+
 impl Driver for Cpu {
     fn info(&self) -> &DeviceInfo {
         &self.0
@@ -57,7 +67,10 @@ impl Driver for Cpu {
         // SAFETY: no size is zero.
         let memory = Layout::from_size_align(bytes, ALIGN).map(|layout| unsafe { alloc::alloc(layout) });
         match memory {
-            Ok(memory) if !memory.is_null() => Ok(memory.expose_provenance() as u64),
+            Ok(memory) if !memory.is_null() => {
+                prefer_huge_pages(memory, bytes);
+                Ok(memory.expose_provenance() as u64)
+            }
             _ => Err(self.0.out_of_memory(format!("{bytes} bytes"))),
         }
     }

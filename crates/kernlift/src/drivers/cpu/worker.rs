@@ -77,6 +77,7 @@ impl<'a> Worker<'a> {
                 block_dim: grid.threads,
                 block_index: [block % width, block / width % height, block / width / height].map(|index| index as u32),
                 stopped: 0,
+                items: if let Shape::Items { count, .. } = job.shape { count } else { 0 },
             }
         };
         // SAFETY: the context is filled in as the ABI asks, and the caller vouches for the rest.

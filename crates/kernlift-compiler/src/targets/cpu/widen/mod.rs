@@ -3,12 +3,14 @@
 //! [`flow`] orders the blocks, [`schedule`] says where lanes wait for each other, [`shape`] says which values stay
 //! scalar, and [`emit`] writes the wide function. `docs/vectoriser.md` explains the method.
 
+mod divider;
 mod emit;
 mod flow;
 mod locals;
 mod profit;
 mod schedule;
 mod shape;
+mod store_plan;
 mod types;
 
 use std::cell::RefCell;
@@ -32,11 +34,11 @@ const MAX_FRAME_BYTES: u64 = 256 * 1024;
 /// large function gets only one before that.
 const MAX_VARIANTS: usize = 8;
 
-/// A program of up to this many instructions is widened whole, which takes little time.
+/// A program of up to this many instructions is widened whole or not at all, which takes little time.
 const SMALL_PROGRAM: usize = 1500;
 
 /// Why a function that could be widened is not.
-pub const NO_GAIN: &str = "too little that lanes can share, for its size";
+pub const NO_GAIN: &str = "too little that lanes can share";
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Variant {
@@ -46,9 +48,10 @@ struct Variant {
 }
 
 impl Variant {
-    /// For `item(context, index)`.
-    fn of_entry(item: Function, lanes: u32) -> Self {
-        Self { scalar: item, lanes, args: vec![Shape::UNIFORM, Shape::exact(1)] }
+    /// For `item(context, index)`, or for `thread(context, index, x, y, z)` with all lanes in one row.
+    fn of_entry(scalar: Function, lanes: u32) -> Self {
+        let args = [0, 1, 1, 0, 0].into_iter().map(Shape::exact).take(scalar.params().len());
+        Self { scalar, lanes, args: args.collect() }
     }
 }
 
@@ -57,9 +60,12 @@ pub struct Widener<'a> {
     level: CpuLevel,
     graph: &'a CallGraph,
     may_stop: &'a IndexSet<Function>,
+    /// The item functions of maps.
+    maps: Vec<Function>,
     variants: RefCell<IndexMap<Variant, Function>>,
     obstacles: RefCell<HashMap<(Function, u32), Option<&'static str>>>,
-    /// Whether to widen only what gains by it.
+    is_forced: bool,
+    /// Whether to widen only those callees that gain by it.
     is_selective: bool,
     gains: RefCell<HashMap<Variant, i64>>,
 }
@@ -71,24 +77,25 @@ impl<'a> Widener<'a> {
         level: CpuLevel,
         graph: &'a CallGraph,
         may_stop: &'a IndexSet<Function>,
+        maps: Vec<Function>,
         is_forced: bool,
     ) -> Self {
         let usual = module.definitions().into_iter().filter(|&function| !is_rare(function));
         let is_selective = !is_forced && usual.map(|function| function.insts().len()).sum::<usize>() > SMALL_PROGRAM;
         let (variants, obstacles, gains) = Default::default();
-        Self { module, level, graph, may_stop, variants, obstacles, is_selective, gains }
+        Self { module, level, graph, may_stop, maps, variants, obstacles, is_forced, is_selective, gains }
     }
 
     /// `item` has no obstacle.
     pub fn entry_pays(&self, item: Function, lanes: u32) -> bool {
-        self.pays(&Variant::of_entry(item, lanes))
+        self.is_forced || self.gain(&Variant::of_entry(item, lanes)) > 0
     }
 
     fn may_widen(&self, callee: Function, lanes: u32) -> bool {
         (!is_rare(callee) || callee.attributes().has("convergent")) && self.obstacle(callee, lanes).is_none()
     }
 
-    /// Widens `item(context, index)`, and what it calls, to `(mask, context, first index)`.
+    /// Widens an item's or a thread's function, and what it calls. The result takes a mask, then lane 0's arguments.
     pub fn widen_entry(&self, item: Function, lanes: u32) -> Function {
         let mut next = self.variants.borrow().len();
         let (_, entry) = self.variant(Variant::of_entry(item, lanes));

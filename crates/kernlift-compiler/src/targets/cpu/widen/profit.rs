@@ -32,7 +32,7 @@ impl Widener<'_> {
         !self.is_selective || self.gain(variant) > 0
     }
 
-    fn gain(&self, variant: &Variant) -> i64 {
+    pub(super) fn gain(&self, variant: &Variant) -> i64 {
         if let Some(&known) = self.gains.borrow().get(variant) {
             return known;
         }

@@ -96,7 +96,7 @@ fn inlining_macro(unit: &Unit, function: Function) -> String {
     match unit.inlining[&function] {
         Inlining::Free => "INLINE".into(),
         Inlining::Never => "NOINLINE".into(),
-        Inlining::Always => own("KL_ALWAYS_INLINE", "#define KL_ALWAYS_INLINE INLINE __attribute__((always_inline))\n"),
+        Inlining::Always => own("KL_ALWAYS_INLINE", include_str!("always_inline.cl")),
         Inlining::LongItem => own("KL_LONG_ITEM", include_str!("long_item.cl")),
     }
 }

@@ -37,6 +37,7 @@ impl Emitter<'_> {
         match guard {
             Guard::None if inst.is_disjoint_or() => (builder.add(firsts[0], firsts[1]), self.all([])),
             Guard::None => (apply(&firsts), self.all([])),
+            Guard::Promised { signed } => (self.extended(operands[0], signed), self.all([])),
             Guard::NoWrap { signed } => (apply(&firsts), self.does_not_wrap(operands[0], signed)),
             Guard::EndsAgree { signed } => {
                 let base = apply(&firsts);
@@ -96,6 +97,19 @@ impl Emitter<'_> {
         }
     }
 
+    /// The base of a value that never wraps, worked out in 64 bits. Lane 0 need not be running, so its own may have.
+    fn extended(&self, value: Value, signed: bool) -> Value {
+        let Some(inst) = value.as_inst().filter(|_| self.stride(value) != 0) else {
+            return self.builder.resize(self.base(value), self.types.int(64), signed);
+        };
+        let operand = |at| self.extended(inst.operand(at), signed);
+        match inst.opcode() {
+            LLVMTrunc => self.base(inst.operand(0)),
+            LLVMOr => self.builder.add(operand(0), operand(1)),
+            opcode => self.builder.binary(opcode, operand(0), operand(1)),
+        }
+    }
+
     /// AVX2 converts no vector of 64-bit integers to floats, but an index nearly always fits in 32 bits.
     pub(super) fn index_to_float(&self, convert: Inst, otherwise: impl FnOnce() -> Value) -> Value {
         const LIMIT: i64 = 1 << 30;
@@ -140,11 +154,11 @@ impl Emitter<'_> {
     }
 
     /// A base may be poison when its guard has failed, and that must not poison the guards that include that one.
-    fn test(&self, predicate: IntPredicate, left: Value, right: Value) -> Value {
+    pub(super) fn test(&self, predicate: IntPredicate, left: Value, right: Value) -> Value {
         self.builder.freeze(self.builder.compare(predicate, left, right))
     }
 
-    fn all(&self, conditions: impl IntoIterator<Item = Value>) -> Value {
+    pub(super) fn all(&self, conditions: impl IntoIterator<Item = Value>) -> Value {
         let unknown = conditions.into_iter().filter(|condition| condition.as_uint() != Some(1));
         unknown.reduce(|all, condition| self.builder.and(all, condition)).unwrap_or(self.types.int(1).const_int(1))
     }

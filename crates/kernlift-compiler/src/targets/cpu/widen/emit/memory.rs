@@ -1,11 +1,12 @@
-//! Loads and stores: plain ones where addresses are consecutive, and gathers and scatters elsewhere.
+//! Loads, plain where addresses are consecutive, and the masked and scattered forms that stores share.
 
 use kernlift_bundle::CpuLevel;
 use kernlift_llvm::{Inst, Opcode, Place, Type, Value};
 
 use super::{Emitter, Odds, Slot};
+use crate::targets::cpu::gathers;
 use crate::targets::cpu::widen::locals::{accessed_type, address_index};
-use crate::targets::cpu::widen::shape::{Part, Shape};
+use crate::targets::cpu::widen::shape::Part;
 use crate::targets::cpu::widen::types;
 
 /// Up to this many elements apart, loading all that lies between the lanes is quicker than loading each lane.
@@ -13,12 +14,12 @@ const MAX_INTERLEAVE: u32 = 4;
 
 /// A load or a store of one number.
 #[derive(Clone, Copy)]
-struct Access {
-    address: Value,
-    ty: Type,
+pub struct Access {
+    pub address: Value,
+    pub ty: Type,
     align: u32,
     /// In bytes. `None` for a type such as `i1`, which lies closer in a vector than in an array.
-    size: Option<i64>,
+    pub size: Option<i64>,
 }
 
 impl Emitter<'_> {
@@ -55,42 +56,14 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn store(&self, store: Inst) {
-        let (value, address) = (store.operand(0), store.operand(1));
-        if [value, address].map(|operand| self.shapes.of(operand)) == [Shape::UNIFORM; 2] {
-            return self.uniform(store);
-        }
-        let Some(access) = self.access(store) else {
-            self.lane_by_lane(store);
-            return;
-        };
-        let (vector, holds) = (self.vector(value), self.holds(address));
-        let scatter = || {
-            self.in_a_loop(access, Some(vector));
-        };
-        let Some(stride) = self.shapes.of(address).stride() else { return self.scatter(access, vector) };
-        let partly = || match self.has_masked_form(access, stride) {
-            true => {
-                self.either(holds, Odds::Likely, || self.masked_store(access, vector), scatter);
-            }
-            false => scatter(),
-        };
-        self.either(
-            self.builder.and(holds, self.is_full()),
-            Odds::Likely,
-            || self.store_all(access, stride, vector),
-            partly,
-        );
-    }
-
-    fn access(&self, inst: Inst) -> Option<Access> {
+    pub(super) fn access(&self, inst: Inst) -> Option<Access> {
         let (address, ty) = (inst.operand(address_index(inst)), accessed_type(inst));
         let layout = self.widener.module.layout();
         let size = (layout.bits(ty) == 8 * layout.size(ty)).then(|| layout.size(ty) as i64);
         types::members(ty).is_none().then(|| Access { address, ty, align: inst.align(), size })
     }
 
-    fn has_masked_form(&self, access: Access, stride: i64) -> bool {
+    pub(super) fn has_masked_form(&self, access: Access, stride: i64) -> bool {
         let sizes: &[i64] = match self.widener.level {
             CpuLevel::Sse => &[],
             CpuLevel::Avx2 => &[4, 8],
@@ -99,7 +72,7 @@ impl Emitter<'_> {
         access.size == Some(stride) && sizes.contains(&stride)
     }
 
-    fn lane(&self, lane: u32) -> Value {
+    pub(super) fn lane(&self, lane: u32) -> Value {
         self.types.int(32).const_int(lane.into())
     }
 
@@ -109,13 +82,7 @@ impl Emitter<'_> {
         load.value()
     }
 
-    fn store_at(&self, access: Access, value: Value, offset: i64) {
-        self.builder
-            .store(value, self.builder.offset(self.base(access.address), offset))
-            .set_align(align_at(access, offset));
-    }
-
-    fn reversed(&self, vector: Value) -> Value {
+    pub(super) fn reversed(&self, vector: Value) -> Value {
         self.builder.shuffle(vector, vector, (0..self.lanes).rev().map(Some))
     }
 
@@ -167,41 +134,22 @@ impl Emitter<'_> {
         Some(builder.resize(containers, access.ty.vector(self.lanes), false))
     }
 
-    /// For when every lane is running.
-    fn store_all(&self, access: Access, stride: i64, vector: Value) {
-        match access.size {
-            Some(size) if stride == size => self.store_at(access, vector, 0),
-            Some(size) if stride == -size => {
-                self.store_at(access, self.reversed(vector), stride * i64::from(self.lanes - 1))
-            }
-            _ => {
-                for lane in 0..self.lanes {
-                    self.store_at(
-                        access,
-                        self.builder.extract_element(vector, self.lane(lane)),
-                        stride.wrapping_mul(lane.into()),
-                    );
-                }
-            }
-        }
-    }
-
     fn masked_load(&self, access: Access) -> Value {
         self.masked("llvm.masked.load", access, None, self.base(access.address), self.running())
     }
 
-    fn masked_store(&self, access: Access, vector: Value) {
+    pub(super) fn masked_store(&self, access: Access, vector: Value) {
         self.masked("llvm.masked.store", access, Some(vector), self.base(access.address), self.running());
     }
 
-    /// Loads or stores one lane after another, and returns the values. It is for when a guess has failed, where
+    /// Loads or stores one lane after another, and returns what is loaded. It is for when a guess has failed, where
     /// small code matters more than speed.
-    fn in_a_loop(&self, access: Access, stored: Option<Value>) -> Value {
+    pub(super) fn in_a_loop(&self, access: Access, stored: Option<Value>) -> Value {
         let builder = &self.builder;
         if self.has_scattered_form(access) {
-            let Some(vector) = stored else { return self.gather(access) };
-            self.scatter(access, vector);
-            return vector;
+            let addresses = self.as_fallback(|| self.vector(access.address));
+            let name = if stored.is_some() { "llvm.masked.scatter" } else { "llvm.masked.gather" };
+            return self.masked(name, access, stored, addresses, self.running());
         }
         let (pointer, container) = (self.types.pointer(), self.container(access.ty));
         let convert = |value: Value, to: Type| if value.ty() == to { value } else { builder.resize(value, to, false) };
@@ -235,7 +183,7 @@ impl Emitter<'_> {
         self.scattered(access, self.as_fallback(|| self.vector(access.address)), None)
     }
 
-    fn scatter(&self, access: Access, vector: Value) {
+    pub(super) fn scatter(&self, access: Access, vector: Value) {
         self.scattered(access, self.as_fallback(|| self.vector(access.address)), Some(vector));
     }
 
@@ -247,13 +195,16 @@ impl Emitter<'_> {
 
     fn scattered(&self, access: Access, addresses: Value, stored: Option<Value>) -> Value {
         let name = if stored.is_some() { "llvm.masked.scatter" } else { "llvm.masked.gather" };
-        if self.has_scattered_form(access) {
+        if stored.is_some() && self.has_scattered_form(access) {
             return self.masked(name, access, stored, addresses, self.running());
         }
         // Without the instruction, a mask costs a branch for each lane. So the lanes that are not running get a
         // harmless address instead.
         let harmless = self.builder.cast(Opcode::LLVMAddrSpaceCast, self.buffer(access.ty), access.address.ty());
         let addresses = self.builder.select(self.flags(self.running()), addresses, self.splat(harmless));
+        if stored.is_none() && access.size.is_some() {
+            return gathers::call(self.widener.module, &self.builder, access.ty, addresses);
+        }
         self.masked(name, access, stored, addresses, self.types.int(self.lanes).const_int(-1))
     }
 
@@ -267,6 +218,6 @@ impl Emitter<'_> {
     }
 }
 
-fn align_at(access: Access, offset: i64) -> u32 {
+pub fn align_at(access: Access, offset: i64) -> u32 {
     access.align.min(1 << offset.trailing_zeros().min(31))
 }

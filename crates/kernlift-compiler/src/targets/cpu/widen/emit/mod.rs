@@ -5,22 +5,26 @@
 
 mod calls;
 mod control;
+mod division;
 mod elementwise;
 mod lanes;
 mod linear;
 mod locals;
 mod memory;
 mod remarks;
+mod stores;
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub use elementwise::is_elementwise;
 use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Block, Builder, Context, Function, Inst, IntPredicate, Type, Value};
 
+use super::divider;
 use super::flow::Flow;
 use super::shape::{Part, Shape, Shapes};
+use super::store_plan::StorePlan;
 use super::{Variant, Widener, types};
 
 /// Hints about one item's execution, which say nothing true of several at once.
@@ -64,6 +68,9 @@ struct Emitter<'a> {
     lanes: u32,
     flow: Flow,
     shapes: Shapes,
+    stores: StorePlan,
+    /// The divisions and square roots that are done without the divider.
+    iterated: HashSet<Inst>,
     types: Context,
     builder: Builder,
     slots: RefCell<HashMap<Slot, Inst>>,
@@ -77,9 +84,11 @@ pub fn define(widener: &Widener, &Variant { scalar, lanes, ref args }: &Variant,
     let shapes = Shapes::analyse(scalar, args, &flow, module.layout(), lanes);
     let builder = Builder::at_end(wide.add_block("start"));
     builder.set_location(module.describe_like(wide, scalar));
-    let (slots, is_fallback) = Default::default();
+    let stores = StorePlan::of(widener, scalar, &flow, &shapes, lanes);
+    let iterated = divider::relieve(&flow, &shapes, widener.level, lanes);
+    let (types, (slots, is_fallback)) = (module.context(), Default::default());
     let emitter =
-        Emitter { widener, scalar, wide, lanes, flow, shapes, types: module.context(), builder, slots, is_fallback };
+        Emitter { widener, scalar, wide, lanes, flow, shapes, stores, iterated, types, builder, slots, is_fallback };
 
     let parts = scalar.params().into_iter().zip(args);
     let parts = parts.flat_map(|(param, shape)| shape.parts().iter().map(move |&part| Slot::Value(param, part)));
@@ -111,6 +120,7 @@ impl Emitter<'_> {
             (LLVMUIToFP | LLVMSIToFP, _) if inst.operand(0).ty().int_bits() == Some(64) => {
                 Some(self.index_to_float(inst, || self.elementwise(inst).expect("it is elementwise")))
             }
+            _ if self.iterated.contains(&inst) => Some(self.without_divider(inst)),
             (_, Shape::Varying) => self.elementwise(inst).or_else(|| self.lane_by_lane(inst)),
         };
         self.define_vector(inst, result);

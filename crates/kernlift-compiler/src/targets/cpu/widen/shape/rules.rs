@@ -9,10 +9,17 @@ use crate::builtins::Builtin;
 use crate::targets::cpu::widen::emit::is_elementwise;
 use crate::targets::cpu::widen::types;
 
+/// Of the arithmetic that is done again in 64 bits.
+const MAX_PROMISE_DEPTH: u32 = 6;
+
 /// What must hold for a result to be linear, besides its operands being so.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Guard {
     None,
+    /// Nothing, since the program promises that the operand of this extension does not wrap.
+    Promised {
+        signed: bool,
+    },
     /// The first operand does not wrap round between the first lane and the last.
     NoWrap {
         signed: bool,
@@ -79,7 +86,8 @@ impl Shapes {
             let strides: Vec<_> = operands.iter().map(|shape| shape.stride()).collect::<Option<_>>()?;
             let unused = 64 - bits_of(inst.ty())?;
             let (stride, guard) = self.stride_of(inst, &strides)?;
-            let guarded = guard != Guard::None || operands.iter().any(|shape| shape.is_guarded());
+            let is_certain = matches!(guard, Guard::None | Guard::Promised { .. });
+            let guarded = !is_certain || operands.iter().any(|shape| shape.is_guarded());
             let stride = stride << unused >> unused;
             (stride == 0 || unused < 63).then_some((Shape::Linear { stride, guarded }, guard))
         };
@@ -109,10 +117,40 @@ impl Shapes {
             (LLVMICmp, &[a, b]) if a == b && matches!(inst.int_predicate(), LLVMIntEQ | LLVMIntNE) => return exact(0),
             _ => {}
         }
+        let extensions = [(true, inst.extends_sign()), (false, inst.is(LLVMZExt))];
+        let is_promised = |&(signed, is_one): &(bool, bool)| is_one && self.never_wraps(inst.operand(0), signed, 0);
+        if let Some((signed, _)) = extensions.into_iter().find(is_promised).filter(|_| inst.ty().int_bits() == Some(64))
+        {
+            return Some((strides[0], Guard::Promised { signed }));
+        }
         let bits = bits_of(inst.operand(0).ty())?;
-        // A guard looks at the first and last lanes, which tells of the rest only if they cannot wrap twice.
-        let is_short = |stride: &i64| self.extent(*stride) < 1 << (bits.max(2) - 2);
-        strides.iter().all(is_short).then(|| self.guarded_stride_of(inst, strides))?
+        strides.iter().all(|&stride| self.is_short(stride, bits)).then(|| self.guarded_stride_of(inst, strides))?
+    }
+
+    /// A guard looks at the first and last lanes, which tells of the rest only if they cannot wrap twice.
+    fn is_short(&self, stride: i64, bits: u32) -> bool {
+        self.extent(stride) < 1 << (bits.max(2) - 2)
+    }
+
+    /// Whether the lanes that run have what the same arithmetic gives in 64 bits, with the same stride.
+    fn never_wraps(&self, value: Value, signed: bool, depth: u32) -> bool {
+        let Shape::Linear { stride, guarded: false } = self.of(value) else { return false };
+        let is_safe = |inst: &Inst| inst.never_wraps(signed) && depth < MAX_PROMISE_DEPTH;
+        let Some(inst) = value.as_inst().filter(is_safe).filter(|_| stride != 0) else { return stride == 0 };
+        let (first, holds_for) =
+            (self.of(inst.operand(0)).stride(), |at| self.never_wraps(inst.operand(at), signed, depth + 1));
+        let is_scaled_by = |factor: Option<i64>| factor.zip(first).and_then(|(a, b)| a.checked_mul(b)) == Some(stride);
+        bits_of(inst.ty()).is_some_and(|bits| self.is_short(stride, bits))
+            && match inst.opcode() {
+                LLVMTrunc => inst.operand(0).ty().int_bits() == Some(64) && first == Some(stride),
+                LLVMMul => {
+                    is_scaled_by(inst.operand(1).as_int().filter(|&factor| signed || factor > 0)) && holds_for(0)
+                }
+                LLVMShl => {
+                    is_scaled_by(inst.operand(1).as_uint().filter(|&by| by < 62).map(|by| 1 << by)) && holds_for(0)
+                }
+                _ => holds_for(0) && holds_for(1),
+            }
     }
 
     fn guarded_stride_of(&self, inst: Inst, strides: &[i64]) -> Option<(i64, Guard)> {
