@@ -27,6 +27,8 @@ const TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests");
 const FOLDERS: [(&str, bool); 5] =
     [("cases", false), ("large", true), ("crates/quick", false), ("crates/main", true), ("crates/more", true)];
 
+const LARGE_CODE_BYTES: usize = 100_000;
+
 fn main() {
     if env::var_os(TARGETS_VARIABLE).is_none() {
         have_a_cuda_device();
@@ -135,11 +137,18 @@ fn builds(case: &Case, targets: &BTreeSet<Target>, folder: &Path) -> Vec<Build> 
     };
     let mut program = lift("source", &case.path);
     let mut all = vec![build("source", &program, false)];
-    let widths: &[u32] = if case.is_map() { &[1] } else { &[1, 4, 64] };
     let for_cpu = all[0].bundle.code.iter().filter(|code| matches!(code.target, Target::Cpu(_)));
     let is_scalar = for_cpu.flat_map(|code| &code.needs).all(|needs| needs.lanes == 1);
     let has_widths = targets.iter().any(|target| matches!(target, Target::Cpu(_)));
-    for &width in widths.iter().filter(|&&width| has_widths && (width > 1 || !is_scalar)) {
+    let widths: &[u32] = match (case.is_map(), is_scalar) {
+        // Widening such a program takes too long.
+        (true, true) if all[0].bundle.code.iter().any(|code| code.bytes.len() > LARGE_CODE_BYTES) => &[],
+        (true, true) => &[8],
+        (true, false) => &[1],
+        (false, true) => &[4, 64],
+        (false, false) => &[1, 4, 64],
+    };
+    for &width in widths.iter().filter(|_| has_widths) {
         program.set_vector_width(Some(width));
         all.push(build(&format!("width {width}"), &program, true));
     }

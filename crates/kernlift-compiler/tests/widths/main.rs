@@ -1,14 +1,17 @@
 //! Every vector width, instruction set and device gives what the same C gives natively, on generated functions.
 //! `KERNLIFT_SEEDS=100..200` runs a longer sweep.
 
+mod division;
 mod generate;
+mod load;
+mod records;
 
 use std::path::Path;
 use std::process::Command;
 
 use generate::{Generator, INPUT_WORDS, ROWS};
 use kernlift::{CpuLevel, Device, Error, Target};
-use kernlift_compiler::{EntryRequest, Options, Program, Sources};
+use kernlift_compiler::Options;
 use kernlift_test_tools::{clang, run};
 
 const ENTRIES: usize = 2;
@@ -75,32 +78,9 @@ fn native(source: &Path) -> Vec<Outcome> {
     run(&mut Command::new(program)).lines().map(outcome).collect()
 }
 
-/// The IR for an instruction set that this machine lacks still runs here, through clang's back end.
-fn for_this_machine(ir: &str, beside: &Path) -> Vec<u8> {
-    let (ir_path, library) = (beside.with_file_name("wide.ll"), beside.with_file_name("wide.so"));
-    std::fs::write(&ir_path, ir).unwrap();
-    let flags = ["-O1", "-Xclang", "-disable-llvm-passes", "-march=native", "-shared", "-fPIC", "-o"];
-    run(Command::new(clang()).args(flags).args([&library, &ir_path]));
-    std::fs::read(library).unwrap()
-}
-
 fn lifted(source: &Path, device: &Device, target: Target, width: u32) -> Vec<Outcome> {
-    let (mut sources, mut options) = (Sources::default(), Options::default());
-    sources.paths.push(source.into());
-    options.vector_width = Some(width);
-    let entries: Vec<_> = (0..ENTRIES).map(|entry| EntryRequest::Map(format!("entry{entry}"))).collect();
-    let program = Program::lift(&sources, &entries, &options).unwrap();
-    let bundle = program.bundle(&[target]);
-    let mut bundle =
-        bundle.unwrap_or_else(|error| panic!("{} at width {width} for {target}: {error}", source.display()));
-    assert!(bundle.code[0].needs.iter().all(|needs| needs.lanes == width), "{} was not widened", source.display());
-    if matches!(target, Target::Cpu(level) if level > CpuLevel::of_this_machine()) {
-        bundle.code[0].bytes = for_this_machine(&program.ir(target).unwrap(), source);
-        bundle.code[0].target = device.info().target;
-    }
-
-    // SAFETY: the generated code stays within its buffers.
-    let module = unsafe { device.load(&bundle) }.unwrap();
+    let entries: Vec<_> = (0..ENTRIES).map(|entry| format!("entry{entry}")).collect();
+    let module = load::maps(source, &entries, device, target, width).module;
     let input = device.upload(&input()).unwrap();
     let launch = |entry: usize, uniform: u32| {
         let out = device.zeroed::<u32>(ITEMS as usize * ROWS).unwrap();

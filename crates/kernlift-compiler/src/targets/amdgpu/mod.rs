@@ -69,7 +69,7 @@ impl Platform for Amdgpu {
 
     fn lower(&self, module: &Module, entries: &mut [Launch]) -> Result<()> {
         let bodies = entries::add(module, entries, GLOBAL);
-        gpu::item_loop::reveal_steps(module);
+        gpu::item_loop::add_all(module, entries, gpu::item_loop::Entrances::One);
         for (Launch { entry, .. }, body) in entries.iter().zip(bodies) {
             if entry.kind != EntryKind::Kernel {
                 body.calls().into_iter().for_each(|call| gates::mark_item(module, call));

@@ -7,7 +7,7 @@ use super::item_loop;
 use crate::builtins::Builtin;
 use crate::targets::{Launch, add_wrapper, entry_function, hidden_params, take_body};
 
-/// The kernels take their pointers in `space`. Returns the body that each calls.
+/// The kernels take their pointers in `space`. Returns the body that each calls. A map's has no loop yet.
 pub fn add(module: &Module, entries: &[Launch], space: u32) -> Vec<Function> {
     let (context, mut bodies) = (module.context(), Vec::new());
     let passed = |&ty: &Type| match ty {
@@ -45,7 +45,7 @@ pub fn add(module: &Module, entries: &[Launch], space: u32) -> Vec<Function> {
             }
         }
         match entry.kind {
-            EntryKind::Map { index } => item_loop::build(module, &builder, body, args, index),
+            EntryKind::Map { index } => item_loop::call_for_one_item(module, &builder, body, args, index),
             EntryKind::Kernel | EntryKind::Loop => {
                 args.push(linear_thread_index(module, &builder));
                 builder.call(body, &args);

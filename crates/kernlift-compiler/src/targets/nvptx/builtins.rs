@@ -12,16 +12,20 @@ use crate::targets::spaces::{GLOBAL, SHARED};
 const DYNAMIC_SHARED: &str = "kernlift_dynamic_shared";
 
 pub fn lower(module: &Module) {
-    for builtin in Builtin::all() {
-        for call in builtin.declare(module).calls() {
-            call.replace_with(implement(module, builtin, call));
-        }
-    }
+    replace_calls(module);
     variables::place_all(module);
     // As CUDA's own atomics. LLVM's default would also order them with the host and other GPUs, which is slower.
     for inst in instructions(module) {
         if inst.ordering().is_some() {
             inst.set_sync_scope("device");
+        }
+    }
+}
+
+pub fn replace_calls(module: &Module) {
+    for builtin in Builtin::all() {
+        for call in builtin.declare(module).calls() {
+            call.replace_with(implement(module, builtin, call));
         }
     }
 }

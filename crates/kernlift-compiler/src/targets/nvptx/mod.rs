@@ -90,7 +90,8 @@ impl Platform for Nvptx {
     ) -> Result<()> {
         gpu::optimise(module, machine)?;
         interleaving::run(module, entries);
-        item_loop::reveal_steps(module);
+        item_loop::add_all(module, entries, item_loop::Entrances::Two);
+        builtins::replace_calls(module);
         odd_params::run(module)?;
         address_spaces::run(module);
         module.run_passes("globaldce,function(infer-address-spaces,early-cse,dce)", Some(machine))?;

@@ -1,0 +1,68 @@
+//! Quotients and roots that avoid AVX-512's divider have the divider's bits.
+
+use kernlift::{CpuLevel, Device, Target};
+
+use crate::load;
+
+const TARGET: Target = Target::Cpu(CpuLevel::Avx512);
+/// Each is done several times, since the divider keeps a share of the work.
+const SOURCE: &str = "
+    #define MAP(name, result) void name(long i, const REAL *restrict a, const REAL *restrict b, REAL *restrict out) { \\
+        _Pragma(\"unroll\") for (int k = 0; k < 4; k++) out[i + k * ITEMS] = result; }
+    #define AT(array) array[i + k * ITEMS]
+    MAP(quotients, AT(a) / AT(b))
+    MAP(by_uniforms, AT(a) / b[k])
+    MAP(by_constants, AT(a) / (REAL)(k % 2 ? 3 + 4 * k : -0.1 - k))
+    MAP(roots, __builtin_elementwise_sqrt(AT(a)))
+";
+const ENTRIES: [&str; 4] = ["quotients", "by_uniforms", "by_constants", "roots"];
+const ITEMS: usize = 1 << 14;
+/// So few of the numbers are unusual that most groups have only one, which must not go unnoticed.
+const USUAL_PER_UNUSUAL: u32 = 100;
+
+macro_rules! test {
+    ($name:ident, $real:ident, $bits:ident, $c_name:literal) => {
+        #[test]
+        fn $name() {
+            let (folder, device) = (tempfile::tempdir().unwrap(), Device::open("cpu").unwrap());
+            let source = folder.path().join("division.c");
+            std::fs::write(&source, format!("#define REAL {}\n#define ITEMS {ITEMS}\n{SOURCE}", $c_name)).unwrap();
+            let loaded = load::maps(&source, &ENTRIES, &device, TARGET, 16);
+            let ir = loaded.program.ir(TARGET).unwrap();
+            assert!(ir.contains("rcp14") && ir.contains("rsqrt14"), "the divider does it all");
+
+            let least = $real::from_bits(1);
+            let edges = [0.0, least, $real::MIN_POSITIVE, 1.0, (2.0 as $real).next_down(), $real::MAX, $real::INFINITY];
+            let mut random = fastrand::Rng::with_seed(1);
+            let mut draw = || match random.u32(..3 * USUAL_PER_UNUSUAL) {
+                0 => random.choice(edges).unwrap() * random.choice([-1.0, 1.0]).unwrap(),
+                1 => $real::from_bits(random.$bits(..)),
+                2 => $real::from_bits(random.$bits(..) >> 4),
+                _ => (1.0 + random.$real()) * (2.0 as $real).powi(random.i32(-20..20)),
+            };
+            for round in 0..2 * edges.len() {
+                let [a, mut b] = [(); 2].map(|()| (0..4 * ITEMS).map(|_| draw()).collect::<Vec<_>>());
+                b[..4].fill(edges[round / 2] * [0.75, -1.0][round % 2]);
+                let buffers = [&a, &b, &a].map(|numbers| device.upload(numbers).unwrap());
+                for entry in ENTRIES {
+                    let kernel = loaded.module.kernel(entry).unwrap();
+                    // SAFETY: each buffer has four numbers for an item.
+                    unsafe { kernel.launch_map(ITEMS as u64, &buffers.each_ref().map(Into::into)) }.unwrap();
+                    for (at, given) in buffers[2].to_vec().unwrap().into_iter().enumerate() {
+                        let right = match entry {
+                            "quotients" => a[at] / b[at],
+                            "by_uniforms" => a[at] / b[at / ITEMS],
+                            "by_constants" => a[at] / [-0.1, 7.0, -2.1, 15.0][at / ITEMS],
+                            _ => a[at].sqrt(),
+                        };
+                        let is_same = given.to_bits() == right.to_bits() || given.is_nan() && right.is_nan();
+                        assert!(is_same, "{entry} of {:e} and {:e}: {given:e}, not {right:e}", a[at], b[at]);
+                    }
+                }
+            }
+        }
+    };
+}
+
+test!(of_floats, f32, u32, "float");
+test!(of_doubles, f64, u64, "double");
