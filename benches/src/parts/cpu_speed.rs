@@ -14,19 +14,14 @@ use crate::report::{Kind, Table};
 use crate::sides::{self, Side, library, lifted, opencl};
 use crate::workloads::Workload;
 
-/// Each with how many ways it is tried in. The quickest counts.
-const SIDES: [(&str, usize); 6] = [
-    ("kernlift", 1),
-    ("clang", 1),
-    ("ISPC", 1),
-    ("Intel", opencl::GROUP_SIZES.len()),
-    ("PoCL", opencl::GROUP_SIZES.len()),
-    ("rayon", 1),
-];
+const SIDES: [&str; 6] = ["kernlift", "clang", "ISPC", "Intel", "PoCL", "rayon"];
+
+/// PoCL 7.1 goes on with the items that have left this kernel's outer loop, and crashes.
+const MISCOMPILED: (&str, &str) = ("PoCL", "path_tracer");
 
 pub fn run(builds: &Builds) -> Result<Vec<Table>> {
     let (device, runtimes, ispc) = (Device::open("cpu")?, open_runtimes(builds)?, ispc_object(builds));
-    let columns = |kind| SIDES.map(|(name, _)| (name, kind)).into_iter();
+    let columns = |kind| SIDES.map(|name| (name, kind)).into_iter();
     let title = format!("ms on {}, {} threads", device.info().target, rayon::current_num_threads());
     let mut times = Table::new(title, columns(Kind::Measure).chain([("Speed over the fastest peer", Kind::Ratio)]));
     let mut errors = Table::new("Error", columns(Kind::Error));
@@ -45,14 +40,19 @@ pub fn run(builds: &Builds) -> Result<Vec<Table>> {
             link.arg(format!("-DNAME={name}")).arg("-I").arg(builds.path("")).arg(&ispc);
             link
         });
-        let mut sides = vec![lifted::side(&device, &ours, name)?, library::side(&clang)?, library::side(&ispc)?];
-        for runtime in &runtimes {
-            sides.extend(runtime.sides(name, &workload).context(name)?);
+        let mut sides = vec![
+            ("kernlift", lifted::side(&device, &ours, name)?),
+            ("clang", library::side(&clang)?),
+            ("ISPC", library::side(&ispc)?),
+            ("rayon", sides::rayon::side(name)),
+        ];
+        for (peer, runtime) in runtimes.iter().filter(|(peer, _)| (*peer, name) != MISCOMPILED) {
+            sides.extend(runtime.sides(name, &workload).context(name)?.into_iter().map(|side| (*peer, side)));
         }
-        sides.push(sides::rayon::side(name));
+        let (owners, mut sides): (Vec<_>, Vec<_>) = sides.into_iter().unzip();
 
-        errors.add(name, least_of_each(sides::errors(&sides, &mut workload, &expected).context(name)?));
-        let best = least_of_each(sides::best_times(&sides, &workload)?);
+        errors.add(name, least_of_each(&owners, &sides::errors(&sides, &mut workload, &expected).context(name)?));
+        let best = least_of_each(&owners, &sides::best_times(&sides, &workload)?);
         times.add(name, best.into_iter().chain([best[1..].iter().copied().fold(f64::INFINITY, f64::min) / best[0]]));
         if name == "stream" {
             tables.push(bandwidth(sides.swap_remove(0), &workload)?);
@@ -61,9 +61,10 @@ pub fn run(builds: &Builds) -> Result<Vec<Table>> {
     Ok([times.with_means(), errors].into_iter().chain(tables).collect())
 }
 
-fn least_of_each(figures: Vec<f64>) -> [f64; SIDES.len()] {
-    let mut figures = figures.into_iter();
-    SIDES.map(|(_, ways)| figures.by_ref().take(ways).fold(f64::INFINITY, f64::min))
+/// A side may be tried in several ways, or in none.
+fn least_of_each(owners: &[&str], figures: &[f64]) -> [f64; SIDES.len()] {
+    let own = |side| owners.iter().zip(figures).filter(move |(owner, _)| **owner == side).map(|(_, figure)| *figure);
+    SIDES.map(|side| own(side).fold(f64::NAN, f64::min))
 }
 
 fn with_clang(name: &str, flags: &[&str]) -> Command {
@@ -81,7 +82,7 @@ fn ispc_object(builds: &Builds) -> PathBuf {
     })
 }
 
-fn open_runtimes(builds: &Builds) -> Result<[opencl::Runtime; 2]> {
+fn open_runtimes(builds: &Builds) -> Result<[(&'static str, opencl::Runtime); 2]> {
     let (vendors, threads) = (builds.path("vendors"), rayon::current_num_threads().to_string());
     fs::create_dir_all(&vendors)?;
     for runtime in [Runtime::Intel, Runtime::Pocl7] {
@@ -92,7 +93,7 @@ fn open_runtimes(builds: &Builds) -> Result<[opencl::Runtime; 2]> {
         env::set_var("OCL_ICD_VENDORS", vendors);
         ["DPCPP_CPU_NUM_CUS", "POCL_CPU_MAX_CU_COUNT"].into_iter().for_each(|name| env::set_var(name, &threads));
     }
-    Ok([opencl::Runtime::open("Intel")?, opencl::Runtime::open("Portable")?])
+    Ok([("Intel", opencl::Runtime::open("Intel")?), ("PoCL", opencl::Runtime::open("Portable")?)])
 }
 
 /// Against the C library's copy of one of the inputs to the output, with a part for each thread.

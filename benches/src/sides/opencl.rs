@@ -16,7 +16,7 @@ use crate::builds::{kernel_source, source};
 use crate::workloads::{Shape, Workload};
 
 /// The runtime's own choice, and a usual one.
-pub const GROUP_SIZES: [Option<usize>; 2] = [None, Some(256)];
+const GROUP_SIZES: [Option<usize>; 2] = [None, Some(256)];
 
 pub struct Runtime {
     context: Context,

@@ -106,10 +106,8 @@ fn read_until_found(
 ) -> Result<(Library, Vec<Chosen>)> {
     let names: Vec<_> = requests.iter().map(EntryRequest::name).collect();
     let read = |extent| {
-        Ok::<_, crate::Error>(Library::new(
-            input::read(session, sources, &names, extent, mir)?,
-            input::standard_library,
-        ))
+        let standard = input::standard_library_for(sources);
+        input::read(session, sources, &names, extent, mir).map(|units| Library::new(units, standard))
     };
     let mut library = read(Extent::Usual)?;
     let is_missing = |request| matches!(entries::look_up(&library, request), Lookup::Missing);

@@ -29,7 +29,7 @@ impl<'a> Selection<'a> {
     /// With `own` as a last unit.
     pub fn library(&self, own: Option<Unit>, standard: fn() -> Result<Vec<Unit>>) -> Result<Library> {
         let units = self.units.iter().map(|&unit| self.unit(unit)).chain(own.map(Ok));
-        let mut library = Library::new(units.collect::<Result<_>>()?, standard);
+        let mut library = Library::new(units.collect::<Result<_>>()?, Box::new(standard));
         for &node in &self.nodes {
             if self.crates.symbol(node)?.body().is_function {
                 library.expected.push(self.name_of(node)?);

@@ -79,7 +79,12 @@ pub fn look_up<'a>(library: &'a Library, request: &EntryRequest) -> Lookup<'a> {
 
 pub fn look_up_name<'a>(library: &'a Library, name: &str) -> Lookup<'a> {
     let wanted = names::segments(name);
-    let ranked = functions(library).filter_map(|candidate| Some((candidate.rank(name, &wanted)?, candidate)));
+    // Demangling every symbol takes long, and one of Rust spells out its function's name.
+    let last = wanted.last().map_or("", |last| names::without_arguments(last));
+    let is_spelled_out = last.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let may_fit = |symbol: &str| !(is_spelled_out && symbol.starts_with("_R")) || symbol.contains(last);
+    let ranked =
+        functions_where(library, may_fit).filter_map(|candidate| Some((candidate.rank(name, &wanted)?, candidate)));
     let ranked: Vec<_> = ranked.collect();
     let best = ranked.iter().map(|(rank, _)| *rank).min();
     let mut best: Vec<_> = ranked.into_iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, found)| found).collect();
@@ -91,8 +96,13 @@ pub fn look_up_name<'a>(library: &'a Library, name: &str) -> Lookup<'a> {
 }
 
 fn functions(library: &Library) -> impl Iterator<Item = Candidate<'_>> {
+    functions_where(library, |_| true)
+}
+
+fn functions_where(library: &Library, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = Candidate<'_>> {
     let is_function = |unit: &Unit, symbol: &Symbol| unit.role != Role::Standard && symbol.kind != SymbolKind::Variable;
-    let functions = library.definitions().filter(move |(unit, symbol, _)| is_function(unit, symbol));
+    let functions =
+        library.definitions().filter(move |(unit, symbol, _)| is_function(unit, symbol) && is_wanted(&symbol.name));
     functions.map(|(unit, symbol, linked_name)| Candidate { unit, symbol, linked_name, path: symbol.path() })
 }
 

@@ -40,6 +40,9 @@ impl Loaded {
 /// Each entry gets a copy of its function. Whatever calls that function links another.
 pub fn load(module: &Module, library: &mut Library, chosen: Vec<Chosen>) -> Result<Vec<Loaded>> {
     let mut loaded = Vec::new();
+    if chosen.len() > 1 {
+        library.expected.extend(chosen.iter().map(|entry| entry.symbol.clone()));
+    }
     for Chosen { symbol, path, form } in chosen {
         let name = path.within_crate().join("::");
         let function = library.load(module, &symbol)?.ok_or_else(|| match library.machine_code_of(&symbol) {

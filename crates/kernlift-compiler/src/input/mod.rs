@@ -11,9 +11,9 @@ mod rust;
 mod stand_ins;
 
 use std::collections::HashSet;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{io, panic, thread};
 
 use kernlift_llvm::Session;
 
@@ -23,7 +23,7 @@ pub use opencl::SHARED_BYTES;
 pub use rust::{Mir, standard_library, sysroot};
 pub use stand_ins::StandIns;
 
-use crate::link::{Role, Unit};
+use crate::link::{ReadUnits, Role, Unit};
 use crate::{Error, Result, Sources};
 
 /// How much of the inputs to compile.
@@ -66,6 +66,15 @@ impl Kind {
 
 pub fn load_llvm() -> Result<()> {
     kernlift_llvm::load(sysroot().ok()).map_err(|error| Error::Input(error.0))
+}
+
+/// Where rustc is to run, it is read meanwhile.
+pub fn standard_library_for(sources: &Sources) -> ReadUnits {
+    if !sources.paths.iter().any(|path| matches!(Kind::of(path), Some(Kind::Rust | Kind::Crate))) {
+        return Box::new(standard_library);
+    }
+    let reading = thread::spawn(standard_library);
+    Box::new(|| reading.join().unwrap_or_else(|panic| panic::resume_unwind(panic)))
 }
 
 /// Whether [`Extent::Everything`] can give more than [`Extent::Usual`].

@@ -9,13 +9,15 @@ use crate::input::StandIns;
 use crate::names::{self, LOCAL_MARK};
 use crate::{Error, Result};
 
+pub type ReadUnits = Box<dyn FnOnce() -> Result<Vec<Unit>>>;
+
 pub struct Library {
     units: Vec<Unit>,
     winners: HashMap<String, Claim>,
     /// Symbols that two files define, with the second one. That is an error only once the symbol is reached.
     duplicates: BTreeMap<String, usize>,
     /// Reads the standard library, which many programs never need.
-    standard: Option<fn() -> Result<Vec<Unit>>>,
+    standard: Option<ReadUnits>,
     stand_ins: HashSet<StandIns>,
     /// Symbols that an archive's index lists but its bitcode lacks.
     pub(super) not_delivered: HashSet<String>,
@@ -43,7 +45,7 @@ pub fn local_name(name: &str, unit: usize) -> String {
 }
 
 impl Library {
-    pub fn new(units: Vec<Unit>, standard: fn() -> Result<Vec<Unit>>) -> Self {
+    pub fn new(units: Vec<Unit>, standard: ReadUnits) -> Self {
         let mut library = Self {
             units: Vec::new(),
             winners: HashMap::new(),

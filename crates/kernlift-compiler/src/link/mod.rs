@@ -12,7 +12,7 @@ mod unit;
 
 use kernlift_llvm::{Function, Linkage, Module, Session};
 
-pub use library::{Library, local_name};
+pub use library::{Library, ReadUnits, local_name};
 pub use symbols::{resolve_aliases, withdraw};
 pub use unit::{Binding, KERNEL_CONVENTION, Role, Symbol, SymbolKind, Unit, is_from_rust, name_the_unnamed};
 

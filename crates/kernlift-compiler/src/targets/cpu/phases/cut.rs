@@ -52,7 +52,8 @@ pub fn run(module: &Module, group: Function) -> Phases {
     let first = step.entry_block().first().expect("a block ends in a terminator");
     let (dispatch, start) = (first.block(), first.split_block_before());
     Builder::at_end(dispatch).jump(start);
-    for inst in step.insts() {
+    // Splitting a block makes the phis after it anew.
+    for inst in step.insts().into_iter().filter(|inst| !inst.is(LLVMPHI)).collect::<Vec<_>>() {
         let callee = inst.called_function().map(|callee| callee.name()).unwrap_or_default();
         if callee.starts_with("llvm.lifetime.") {
             inst.erase();
