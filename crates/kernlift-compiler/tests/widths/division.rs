@@ -1,4 +1,4 @@
-//! Quotients and roots that avoid AVX-512's divider have the divider's bits.
+//! Quotients and roots that avoid the divider have its bits.
 
 use kernlift::{CpuLevel, Device, Target};
 
@@ -66,3 +66,41 @@ macro_rules! test {
 
 test!(of_floats, f32, u32, "float");
 test!(of_doubles, f64, u64, "double");
+
+#[test]
+fn of_integers_by_an_argument() {
+    const ITEMS: u64 = 100;
+    let (folder, device) = (tempfile::tempdir().unwrap(), Device::open("cpu").unwrap());
+    let source = folder.path().join("integers.c");
+    // The first dividend counts up with the item, and the second is scattered.
+    let text = "
+        #define BOTH(type, n) *out++ = (type)(n) / (type)by, *out++ = (type)(n) % (type)by
+        #define ALL(n) BOTH(unsigned long, n), BOTH(long, n), BOTH(unsigned, n), BOTH(int, n)
+        void divide(unsigned long i, unsigned long start, unsigned long by, long *out) {
+            out += 16 * i;
+            ALL(start + i), ALL(start + (i ^ 21));
+        }";
+    std::fs::write(&source, text).unwrap();
+    let kernel = load::maps(&source, &["divide"], &device, TARGET, 16).module.kernel("divide").unwrap();
+    let out = device.zeroed::<i64>(16 * ITEMS as usize).unwrap();
+    for by in [1, 2, 3, 49, 1000, 0x7fff_ffff, 0xffff_fffe, 0x1_0000_0007, -7i64 as u64] {
+        let near_multiples = [1 << 31, 1 << 32].map(|limit: u64| limit / by * by);
+        for middle in [0, 50, 1 << 31, 1 << 32, 1 << 63].into_iter().chain(near_multiples) {
+            let start = middle.wrapping_sub(50);
+            // SAFETY: each item has 16 words.
+            unsafe { kernel.launch_map(ITEMS, &[start.into(), by.into(), (&out).into()]) }.unwrap();
+            let all = |n: u64| {
+                let (long, word, int) =
+                    ([n, by].map(|it| it as i64), [n, by].map(|it| it as u32), [n, by].map(|it| it as i32));
+                [
+                    [n / by, n % by].map(|it| it as i64),
+                    [long[0] / long[1], long[0] % long[1]],
+                    [word[0] / word[1], word[0] % word[1]].map(i64::from),
+                    [int[0] / int[1], int[0] % int[1]].map(i64::from),
+                ]
+            };
+            let dividends = (0..ITEMS).flat_map(|i| [i, i ^ 21]).map(|i| start.wrapping_add(i));
+            assert_eq!(out.to_vec().unwrap(), Vec::from_iter(dividends.flat_map(all).flatten()), "{start} / {by}");
+        }
+    }
+}

@@ -1,4 +1,4 @@
-//! Stores that fill a record for each item are joined into vectors, and go past the cache in a large launch.
+//! Accesses of neighbouring fields are joined, and a large launch stores past the cache.
 
 use kernlift::{CpuLevel, Device, Target};
 
@@ -31,6 +31,46 @@ fn records_of_each_size_are_whole_at_any_alignment() {
             };
             let wrong = out.to_vec().unwrap().into_iter().enumerate().find(|&(at, word)| word != expected(at));
             assert_eq!(wrong, None, "{items} records of {fields}, from word {skip}");
+        }
+    }
+}
+
+#[test]
+fn each_item_gets_the_fields_of_the_record_that_it_chose() {
+    const ITEMS: usize = 77;
+    let (folder, device) = (tempfile::tempdir().unwrap(), Device::open("cpu").unwrap());
+    let source = folder.path().join("fields.c");
+    let words: Vec<u32> = (0..16 * 16).map(|at| 0x0101_0101 * (at % 251)).collect();
+    let (table, out) = (device.upload(&words).unwrap(), device.zeroed::<u64>(ITEMS).unwrap());
+    let choices: [(usize, &[usize]); 6] =
+        [(1, &[0, 1]), (1, &[2, 0, 1]), (1, &[3, 0]), (1, &[7, 1, 2, 0, 4, 5, 6]), (2, &[1, 0]), (2, &[0, 1, 2, 7])];
+    let body = |(at, (size, fields)): (usize, &(usize, &[usize]))| {
+        let ty = ["unsigned", "unsigned long"][size - 1];
+        let sum: String = fields.iter().map(|field| format!("sum = 31 * sum + record[{field}];")).collect();
+        format!(
+            "void sum{at}(long i, const void *table, unsigned long *out) {{
+                unsigned long sum = 0;
+                if (i % 5) {{ const {ty} *record = (const {ty} *)table + (i * i & 15) * {}; {sum} }}
+                out[i] = sum;
+            }}\n",
+            16 / size
+        )
+    };
+    std::fs::write(&source, String::from_iter(choices.iter().enumerate().map(body))).unwrap();
+    let entries: Vec<_> = (0..choices.len()).map(|at| format!("sum{at}")).collect();
+    for (level, width) in [(CpuLevel::Sse, 2), (CpuLevel::Avx2, 4), (CpuLevel::Avx512, 32)] {
+        let module = load::maps(&source, &entries, &device, Target::Cpu(level), width).module;
+        for (entry, (size, fields)) in entries.iter().zip(choices) {
+            let table = kernlift::Arg::from(&table);
+            // SAFETY: the table has 16 records of 16 words, and each item has a word of output.
+            unsafe { module.kernel(entry).unwrap().launch_map(ITEMS as u64, &[table, (&out).into()]) }.unwrap();
+            let field = |i: usize, at: usize| {
+                let parts = words[(i * i & 15) * 16 + at * size..][..size].iter().rev();
+                parts.fold(0, |whole: u64, &part| whole << 32 | u64::from(part))
+            };
+            let sum = |i| fields.iter().fold(0, |sum: u64, &at| sum.wrapping_mul(31).wrapping_add(field(i, at)));
+            let expected: Vec<_> = (0..ITEMS).map(|i| if i % 5 == 0 { 0 } else { sum(i) }).collect();
+            assert_eq!(out.to_vec().unwrap(), expected, "{entry} at width {width}");
         }
     }
 }

@@ -1,13 +1,16 @@
 //! A shared object for x86-64, whose entries run several items at once in vector lanes.
 
+mod addresses;
 mod builtins;
 mod context;
 mod entries;
 mod fma;
 mod gathers;
 mod libmvec;
+mod narrowing;
 mod phases;
 mod prepare;
+mod quotients;
 mod ranges;
 mod registers;
 mod stopping;
@@ -28,7 +31,7 @@ use widen::Widener;
 
 const AFTER_WIDENING: &str = "globaldce,function(mem2reg,early-cse,adce,simplifycfg),always-inline,globaldce,\
     function(sroa,sccp,instcombine<no-verify-fixpoint>,simplifycfg,early-cse<memssa>,jump-threading,\
-    correlated-propagation,loop-mssa(licm),gvn,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
+    correlated-propagation,loop-mssa(loop-rotate,licm),gvn,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
 
 /// The back end may call these, and every process has them.
 const FROM_THE_C_LIBRARY: [&str; 3] = ["memcpy", "memmove", "memset"];
@@ -135,7 +138,11 @@ impl Platform for Cpu {
             module.verify()?;
             module.run_passes(AFTER_WIDENING, Some(machine))?;
         }
+        if self.level == CpuLevel::Avx512 {
+            narrowing::run(module);
+        }
         gathers::define(module);
+        quotients::define(module);
         Ok(module.run_passes("always-inline,globaldce", Some(machine))?)
     }
 

@@ -1,6 +1,6 @@
 //! How many items of an entry run at once.
 
-use kernlift_bundle::{CpuLevel, Entry};
+use kernlift_bundle::{CpuLevel, Entry, EntryKind};
 use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Function, Module};
 
@@ -41,7 +41,12 @@ pub fn choose(
         .find_map(|&function| widener.obstacle(function, lanes).filter(|_| !function.is_declaration()))
         .or_else(|| waiting::may_wait(item).then_some("a loop that waits for another thread"))
         .or_else(|| (meeting.is_empty() && !widener.entry_pays(thread.unwrap_or(item), lanes)).then_some(NO_GAIN));
-    let lanes = if obstacle.is_some() { 1 } else { lanes };
+    let is_free = wanted.is_none() && entry.kind != EntryKind::Kernel;
+    let lanes = match obstacle {
+        Some(_) => 1,
+        None if is_free => widener.fitted(item, lanes, bits_of_all_registers(level)),
+        None => lanes,
+    };
     remarks::record(None, || Remark::Lanes { entry: entry.name.clone(), lanes, obstacle });
     match obstacle.filter(|_| uses_warps) {
         None => Ok(lanes),
@@ -81,10 +86,18 @@ fn best(functions: impl Iterator<Item = Function>, level: CpuLevel) -> u32 {
             *(if is_wide { &mut wide } else { &mut narrow }) += u32::from(ty.int_bits() != Some(1));
         }
     }
-    let register_bits = match level {
+    2 * register_bits(level) / if wide > narrow { 64 } else { 32 }
+}
+
+fn register_bits(level: CpuLevel) -> u32 {
+    match level {
         CpuLevel::Sse => 128,
         CpuLevel::Avx2 => 256,
         CpuLevel::Avx512 => 512,
-    };
-    2 * register_bits / if wide > narrow { 64 } else { 32 }
+    }
+}
+
+fn bits_of_all_registers(level: CpuLevel) -> u64 {
+    let registers = if level == CpuLevel::Avx512 { 32 } else { 16 };
+    u64::from(register_bits(level)) * registers
 }

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Block, Builder, Function, Inst, Layout, Linkage, Module, Place, Value};
 
+use super::prefetches;
 use crate::targets::cpu::builtins::BARRIER;
 
 /// The phase of a group that has ended. The first is the next.
@@ -69,7 +70,11 @@ pub fn run(module: &Module, group: Function) -> Phases {
             inst.erase();
         }
     }
-    frame.keep_values(step, dispatch, &resumptions.iter().map(|&(_, after)| after).collect());
+    let resumed = resumptions.iter().map(|&(_, after)| after).collect();
+    for load in prefetches::wanted(step, &resumed, frame.layout) {
+        prefetches::add(load, Builder::before(load).offset(kept, frame.reserve(8, 8) as i64));
+    }
+    frame.keep_values(step, dispatch, &resumed);
 
     let never = step.add_block("");
     Builder::at_end(never).unreachable();

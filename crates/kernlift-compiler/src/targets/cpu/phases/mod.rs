@@ -2,6 +2,7 @@
 //! of every group before any goes on. Runs after the optimiser, when the barriers have been inlined.
 
 mod cut;
+mod prefetches;
 mod turns;
 
 use std::collections::HashMap;

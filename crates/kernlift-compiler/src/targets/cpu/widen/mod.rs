@@ -6,7 +6,9 @@
 mod divider;
 mod emit;
 mod flow;
+mod load_plan;
 mod locals;
+mod pressure;
 mod profit;
 mod schedule;
 mod shape;

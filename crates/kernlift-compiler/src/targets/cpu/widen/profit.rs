@@ -47,7 +47,7 @@ impl Widener<'_> {
         let mut gain = 0i64;
         for (&block, depth) in flow.order.iter().zip(flow.loop_depths()) {
             let branch = if shapes.diverges(&flow, block) { DIVERGENCE } else { 0 };
-            let gains = block.insts().into_iter().map(|inst| self.gain_of(inst, &shapes, variant.lanes));
+            let gains = block.insts().into_iter().map(|inst| self.gain_of(inst, &flow, &shapes, variant.lanes));
             let trips = TRIPS.pow(depth.min(MAX_DEPTH) as u32);
             gain = gain.saturating_add(gains.fold(branch, i64::saturating_add).saturating_mul(trips));
         }
@@ -55,7 +55,7 @@ impl Widener<'_> {
         gain
     }
 
-    fn gain_of(&self, inst: Inst, shapes: &Shapes, lanes: u32) -> i64 {
+    fn gain_of(&self, inst: Inst, flow: &Flow, shapes: &Shapes, lanes: u32) -> i64 {
         match (inst.opcode(), inst.called_function()) {
             (LLVMLoad | LLVMStore, _) => {
                 let size = self.module.layout().size(accessed_type(inst));
@@ -64,6 +64,12 @@ impl Widener<'_> {
                 if is_close || shapes.interleaved.local_of(inst).is_some() { 1 } else { FOR_EACH_LANE }
             }
             (LLVMGetElementPtr | LLVMPHI, _) => 0,
+            // A bounds check is next to free either way.
+            (LLVMICmp, _)
+                if inst.users().iter().all(|user| user.as_inst().is_some_and(|user| is_check(user, flow))) =>
+            {
+                0
+            }
             // No vector instruction takes these.
             _ if inst.ty().int_bits() > Some(64) => -1,
             _ if is_elementwise(inst) && inst.fast_math().is_some() => ON_FLOATS,
@@ -77,4 +83,8 @@ impl Widener<'_> {
             _ => 0,
         }
     }
+}
+
+fn is_check(branch: Inst, flow: &Flow) -> bool {
+    branch.is(LLVMBr) && !flow.dead_edges(branch.block()).is_empty()
 }

@@ -4,12 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 use kernlift_llvm::Opcode::*;
-use kernlift_llvm::{Block, Function, Inst, Layout, Type, Value};
+use kernlift_llvm::{Block, Function, Inst, Layout, Type};
 
 use super::emit::is_elementwise;
 use super::flow::Flow;
 use super::shape::Shapes;
 use super::{Widener, is_rare, types};
+use crate::targets::cpu::addresses::split;
 
 pub const CACHE_LINE: i64 = 64;
 const MAX_FIELDS: i64 = 8;
@@ -30,14 +31,6 @@ pub struct StorePlan {
     places: HashMap<Inst, usize>,
     /// From how many items on the records that may stream do.
     pub items_to_stream: i64,
-}
-
-/// An address without its constant part.
-#[derive(PartialEq, Eq, Hash)]
-struct Origin {
-    root: Value,
-    /// Each is a value, whether it is extended with its sign, and its factor.
-    terms: Vec<(Value, bool, i64)>,
 }
 
 impl StorePlan {
@@ -101,30 +94,4 @@ fn as_field(store: Inst, shapes: &Shapes, layout: Layout) -> Option<(Type, i64, 
     let (size, stride) = (layout.size(ty) as i64, shapes.of(store.operand(1)).stride()?);
     let is_number = types::members(ty).is_none() && layout.bits(ty) == 8 * layout.size(ty);
     (is_number && (size..=MAX_FIELDS * size).contains(&stride) && stride % size == 0).then_some((ty, size, stride))
-}
-
-fn split(address: Value, layout: Layout) -> (Origin, i64) {
-    let (mut origin, mut offset) = (Origin { root: address, terms: Vec::new() }, 0i64);
-    while let Some(step) = origin.root.as_inst().filter(|inst| inst.is(LLVMGetElementPtr) && inst.ty().is_pointer()) {
-        let (constant, terms) = step.offset_terms(layout);
-        offset = offset.wrapping_add(constant);
-        for (index, factor) in terms {
-            let (index, is_signed, added) = split_index(index);
-            origin.terms.push((index, is_signed, factor));
-            offset = offset.wrapping_add(added.wrapping_mul(factor));
-        }
-        origin.root = step.operand(0);
-    }
-    (origin, offset)
-}
-
-fn split_index(index: Value) -> (Value, bool, i64) {
-    let extension = index.as_inst().filter(|inst| matches!(inst.opcode(), LLVMSExt | LLVMZExt));
-    let (inner, is_signed) = extension.map_or((index, true), |inst| (inst.operand(0), inst.extends_sign()));
-    let is_exact = |sum: &Inst| sum.ty().int_bits() == Some(64) || sum.never_wraps(is_signed);
-    let sum = inner.as_inst().filter(|sum| (sum.is(LLVMAdd) || sum.is_disjoint_or()) && is_exact(sum));
-    match sum.zip(sum.and_then(|sum| sum.operand(1).as_int())) {
-        Some((sum, added @ 0..)) => (sum.operand(0), is_signed, added),
-        _ => (inner, is_signed, 0),
-    }
 }

@@ -1,7 +1,7 @@
 //! Blocks, branches and phis.
 
 use kernlift_llvm::Opcode::*;
-use kernlift_llvm::{Block, IntPredicate, Value};
+use kernlift_llvm::{Block, Value};
 
 use super::{Emitter, Odds, Slot};
 use crate::targets::cpu::widen::flow::Edge;
@@ -187,10 +187,7 @@ impl Emitter<'_> {
         let condition = from.terminator().condition().zip(edge.when);
         match condition.filter(|&(condition, _)| self.shapes.of(condition) != Shape::Varying) {
             Some((condition, when)) => {
-                let taken = self.types.int(1).const_int(when.into());
-                let avoids =
-                    self.builder.compare(IntPredicate::LLVMIntNE, self.builder.freeze(self.base(condition)), taken);
-                self.branch(self.builder.and(self.holds(condition), avoids), Odds::Likely, go_on, test);
+                self.branch(self.surely(condition, !when), Odds::Likely, go_on, test);
             }
             None => drop(self.builder.jump(test)),
         }

@@ -113,26 +113,6 @@ impl Emitter<'_> {
         value
     }
 
-    /// x86 divides no vectors of integers, but a double holds the quotient of two 32-bit ones exactly enough.
-    fn divide(&self, inst: Inst, dividend: Value, divisor: Value) -> Value {
-        let (builder, ty) = (&self.builder, dividend.ty());
-        // A lane that is not running may hold zero.
-        let divisor = builder.select(self.flags(self.running()), divisor, ty.const_int(1));
-        if ty.scalar().int_bits().is_none_or(|bits| bits > 32) {
-            return builder.binary(inst.opcode(), dividend, divisor);
-        }
-        let signed = matches!(inst.opcode(), LLVMSDiv | LLVMSRem);
-        let (to_float, to_int) = if signed { (LLVMSIToFP, LLVMFPToSI) } else { (LLVMUIToFP, LLVMFPToUI) };
-        let [left, right] =
-            [dividend, divisor].map(|value| builder.cast(to_float, value, self.types.double().vector(self.lanes)));
-        let quotient = builder.cast(to_int, builder.binary(LLVMFDiv, left, right), ty);
-        if matches!(inst.opcode(), LLVMSDiv | LLVMUDiv) {
-            quotient
-        } else {
-            builder.sub(dividend, builder.mul(quotient, divisor))
-        }
-    }
-
     fn lacks_conversion(&self, convert: Inst) -> bool {
         let types = (convert.operand(0).ty(), convert.ty());
         self.widener.level < CpuLevel::Avx512 && types == (self.types.int(64), self.types.double())

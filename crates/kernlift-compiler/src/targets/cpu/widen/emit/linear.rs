@@ -60,13 +60,10 @@ impl Emitter<'_> {
                 let usable = self.all(
                     [operands_hold, self.test(LLVMIntNE, divisor, zero)].into_iter().chain(signs.into_iter().flatten()),
                 );
-                let divisor = match divisor.as_int() {
-                    Some(1..) => divisor,
-                    _ => builder.select(usable, divisor, divisor.ty().const_int(1)),
-                };
-                let remainder = builder.binary(LLVMURem, dividend, divisor);
+                let quotient = self.one_quotient(dividend, operands[1]);
+                let remainder = builder.sub(dividend, builder.mul(quotient, divisor));
                 let is_remainder = matches!(inst.opcode(), LLVMURem | LLVMSRem);
-                let base = if is_remainder { remainder } else { builder.binary(LLVMUDiv, dividend, divisor) };
+                let base = if is_remainder { remainder } else { quotient };
                 let span = divisor.ty().const_int(self.span(self.stride(operands[0])));
                 let has_room = self.test(LLVMIntUGT, builder.sub(divisor, remainder), span);
                 (base, self.all([usable, has_room, self.does_not_wrap(operands[0], signed)]))
@@ -95,6 +92,31 @@ impl Emitter<'_> {
                 )
             }
         }
+    }
+
+    /// Whether a linear `condition` is `wanted` in every lane. It may say no where it is.
+    pub(super) fn surely(&self, condition: Value, wanted: bool) -> Value {
+        let Some((index, limit)) = self.as_bounds_check(condition, wanted) else {
+            let is_wanted = self.test(LLVMIntEQ, self.base(condition), condition.ty().const_int(wanted.into()));
+            return self.builder.and(self.holds(condition), is_wanted);
+        };
+        // The limit is mostly the same for every group, so this leaves one comparison in the loop.
+        let span = limit.ty().const_int(self.span(self.stride(index)));
+        let room = self.builder.intrinsic("llvm.usub.sat", &[limit.ty()], &[self.base(limit), span]);
+        self.all([self.holds(index), self.holds(limit), self.test(LLVMIntULT, self.base(index), *room)])
+    }
+
+    /// The two sides, if `condition` is `wanted` wherever a rising index is below a limit that the lanes share.
+    fn as_bounds_check(&self, condition: Value, wanted: bool) -> Option<(Value, Value)> {
+        let compare = condition.as_inst().filter(|inst| inst.is(LLVMICmp) && !inst.operand(0).ty().is_pointer())?;
+        let (index, limit) = match (compare.int_predicate(), wanted) {
+            (LLVMIntULT | LLVMIntULE, true) | (LLVMIntUGE | LLVMIntUGT, false) => (0, 1),
+            (LLVMIntUGT | LLVMIntUGE, true) | (LLVMIntULE | LLVMIntULT, false) => (1, 0),
+            _ => return None,
+        };
+        let [index, limit] = [index, limit].map(|at| compare.operand(at));
+        let strides = [index, limit].map(|side| self.shapes.of(side).stride());
+        matches!(strides, [Some(1..), Some(0)]).then_some((index, limit))
     }
 
     /// The base of a value that never wraps, worked out in 64 bits. Lane 0 need not be running, so its own may have.

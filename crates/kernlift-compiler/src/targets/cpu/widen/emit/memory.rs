@@ -5,6 +5,7 @@ use kernlift_llvm::{Inst, Opcode, Place, Type, Value};
 
 use super::{Emitter, Odds, Slot};
 use crate::targets::cpu::gathers;
+use crate::targets::cpu::widen::load_plan::Piece;
 use crate::targets::cpu::widen::locals::{accessed_type, address_index};
 use crate::targets::cpu::widen::shape::Part;
 use crate::targets::cpu::widen::types;
@@ -24,6 +25,12 @@ pub struct Access {
 
 impl Emitter<'_> {
     pub(super) fn load(&self, load: Inst) {
+        if let Some(piece) = self.loads.piece_of(load) {
+            if piece.first == load {
+                self.load_piece(piece);
+            }
+            return;
+        }
         let Some(access) = self.access(load) else {
             return self.define_vector(load, self.lane_by_lane(load));
         };
@@ -54,6 +61,23 @@ impl Emitter<'_> {
             self.write(Slot::Value(load.value(), Part::Base), self.builder.extract_element(vector, self.lane(0)));
             self.write(Slot::Value(load.value(), Part::Holds), holds);
         }
+    }
+
+    fn load_piece(&self, Piece { first, start, word, words, members }: &Piece) {
+        let addresses = self.as_fallback(|| self.vector(first.operand(0)));
+        let addresses = self.advance(addresses, self.types.int(64).const_int(*start));
+        let zeros = gathers::zeros(self.widener.module, word.vector(*words));
+        let fields = gathers::call(self.widener.module, &self.builder, *word, *words, self.or_else(addresses, zeros));
+        for &(load, at) in members {
+            let conversion = if load.ty().is_pointer() { Opcode::LLVMIntToPtr } else { Opcode::LLVMBitCast };
+            self.define_vector(load, Some(self.builder.cast(conversion, fields[at], load.ty().vector(self.lanes))));
+        }
+    }
+
+    /// Gives the lanes that are not running a `harmless` address, since a mask would cost a branch for each lane.
+    fn or_else(&self, addresses: Value, harmless: Value) -> Value {
+        let harmless = self.builder.cast(Opcode::LLVMAddrSpaceCast, harmless, addresses.ty().scalar());
+        self.builder.select(self.flags(self.running()), addresses, self.splat(harmless))
     }
 
     pub(super) fn access(&self, inst: Inst) -> Option<Access> {
@@ -198,12 +222,11 @@ impl Emitter<'_> {
         if stored.is_some() && self.has_scattered_form(access) {
             return self.masked(name, access, stored, addresses, self.running());
         }
-        // Without the instruction, a mask costs a branch for each lane. So the lanes that are not running get a
-        // harmless address instead.
-        let harmless = self.builder.cast(Opcode::LLVMAddrSpaceCast, self.buffer(access.ty), access.address.ty());
-        let addresses = self.builder.select(self.flags(self.running()), addresses, self.splat(harmless));
+        let harmless =
+            if stored.is_some() { self.buffer(access.ty) } else { gathers::zeros(self.widener.module, access.ty) };
+        let addresses = self.or_else(addresses, harmless);
         if stored.is_none() && access.size.is_some() {
-            return gathers::call(self.widener.module, &self.builder, access.ty, addresses);
+            return gathers::call(self.widener.module, &self.builder, access.ty, 1, addresses)[0];
         }
         self.masked(name, access, stored, addresses, self.types.int(self.lanes).const_int(-1))
     }

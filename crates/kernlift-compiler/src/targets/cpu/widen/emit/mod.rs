@@ -11,6 +11,7 @@ mod lanes;
 mod linear;
 mod locals;
 mod memory;
+mod quotients;
 mod remarks;
 mod stores;
 
@@ -23,6 +24,7 @@ use kernlift_llvm::{Block, Builder, Context, Function, Inst, IntPredicate, Type,
 
 use super::divider;
 use super::flow::Flow;
+use super::load_plan::LoadPlan;
 use super::shape::{Part, Shape, Shapes};
 use super::store_plan::StorePlan;
 use super::{Variant, Widener, types};
@@ -68,6 +70,7 @@ struct Emitter<'a> {
     lanes: u32,
     flow: Flow,
     shapes: Shapes,
+    loads: LoadPlan,
     stores: StorePlan,
     /// The divisions and square roots that are done without the divider.
     iterated: HashSet<Inst>,
@@ -85,10 +88,24 @@ pub fn define(widener: &Widener, &Variant { scalar, lanes, ref args }: &Variant,
     let builder = Builder::at_end(wide.add_block("start"));
     builder.set_location(module.describe_like(wide, scalar));
     let stores = StorePlan::of(widener, scalar, &flow, &shapes, lanes);
+    let loads = LoadPlan::of(&flow, &shapes, module.layout(), lanes);
     let iterated = divider::relieve(&flow, &shapes, widener.level, lanes);
     let (types, (slots, is_fallback)) = (module.context(), Default::default());
-    let emitter =
-        Emitter { widener, scalar, wide, lanes, flow, shapes, stores, iterated, types, builder, slots, is_fallback };
+    let emitter = Emitter {
+        widener,
+        scalar,
+        wide,
+        lanes,
+        flow,
+        shapes,
+        loads,
+        stores,
+        iterated,
+        types,
+        builder,
+        slots,
+        is_fallback,
+    };
 
     let parts = scalar.params().into_iter().zip(args);
     let parts = parts.flat_map(|(param, shape)| shape.parts().iter().map(move |&part| Slot::Value(param, part)));
@@ -253,7 +270,7 @@ impl Emitter<'_> {
 
     /// Adds a number to an integer, or as many bytes to a pointer.
     fn advance(&self, base: Value, distance: Value) -> Value {
-        if base.ty().is_pointer() {
+        if base.ty().scalar().is_pointer() {
             self.builder.index(self.types.int(8), base, &[distance])
         } else {
             self.builder.add(base, self.builder.resize(distance, base.ty(), true))
