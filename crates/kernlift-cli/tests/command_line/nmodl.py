@@ -14,23 +14,32 @@ random = np.random.default_rng(1)
 def case(mechanism, source, nodes, **store):
     """Each field's path, with its value. Every array of the instance gets numbers between 0.1 and 1."""
     instance = re.search(r"struct \w+_Instance  \{(.*?)\n    \};", open(source).read(), re.S)[1]
-    fields = {f"ml.instance.{name}": random.uniform(0.1, 1, PADDED) for name in re.findall(r"double\* (\w+)\{", instance)}
-    fields |= {f"ml.instance.global.{name}": value for name, value in store.items()}
-    fields |= {f"nt.{name}": random.uniform(1, 2, PADDED) for name in ["_actual_rhs", "_actual_d", "_shadow_rhs", "_shadow_d"]}
-    return mechanism, source, fields | {
-        "nt._dt": 0.025,
-        "nt._actual_v": random.uniform(-80, 40, nodes),
-        "ml.nodecount": INSTANCES,
-        "ml._nodecount_padded": PADDED,
-        "ml.nodeindices": np.int32(random.permutation(INSTANCES) % nodes),
-        "ml.pdata": np.int32(random.integers(0, nodes, 6 * PADDED)),
+    fields = {
+        f"ml.instance.{name}": random.uniform(0.1, 1, PADDED) for name in re.findall(r"double\* (\w+)\{", instance)
     }
+    fields |= {f"ml.instance.global.{name}": value for name, value in store.items()}
+    fields |= {
+        f"nt.{name}": random.uniform(1, 2, PADDED) for name in ["_actual_rhs", "_actual_d", "_shadow_rhs", "_shadow_d"]
+    }
+    return (
+        mechanism,
+        source,
+        fields
+        | {
+            "nt._dt": 0.025,
+            "nt._actual_v": random.uniform(-80, 40, nodes),
+            "ml.nodecount": INSTANCES,
+            "ml._nodecount_padded": PADDED,
+            "ml.nodeindices": np.int32(random.permutation(INSTANCES) % nodes),
+            "ml.pdata": np.int32(random.integers(0, nodes, 6 * PADDED)),
+        },
+    )
 
 
 def native(flags, mechanism, source, fields):
     """A function that runs a kernel on a copy of such fields, and returns the copy."""
     lines = []
-    for at, (path, value) in enumerate(fields.items()):
+    for at, path in enumerate(fields):
         holder, name = path.rsplit(".", 1)
         field = STRUCTS[holder] + name
         lines.append(f"set({field}, values[{at}]);")
@@ -47,7 +56,9 @@ extern "C" __attribute__((visibility("default"))) void run(int is_state, void **
     {" ".join(lines)}
     (is_state ? nrn_state_{mechanism} : nrn_cur_{mechanism})(&nt, &ml, 0);
 }}""")
-    shared = "-shared -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections -Wl,--gc-sections -ffp-contract=off -w"
+    shared = (
+        "-shared -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections -Wl,--gc-sections -ffp-contract=off -w"
+    )
     subprocess.run([*flags, *shared.split(), "--driver-mode=g++", "driver.cpp", "-o", f"{mechanism}.so"], check=True)
     library = ctypes.CDLL(f"./{mechanism}.so")
 
@@ -90,5 +101,7 @@ def largest_error(launches, devices):
         for argument in "nt", "ml":
             expected = np.load(f"{launch}.native.{argument}.npz")
             for given in (np.load(f"{launch}.{device}.{argument}.npz") for device in devices):
-                errors += [np.max(np.abs(given[path] - it) / np.maximum(np.abs(it), 1e-300)) for path, it in expected.items()]
+                errors += [
+                    np.max(np.abs(given[path] - it) / np.maximum(np.abs(it), 1e-300)) for path, it in expected.items()
+                ]
     return np.max(errors)

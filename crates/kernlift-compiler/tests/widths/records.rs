@@ -65,7 +65,7 @@ fn each_item_gets_the_fields_of_the_record_that_it_chose() {
             // SAFETY: the table has 16 records of 16 words, and each item has a word of output.
             unsafe { module.kernel(entry).unwrap().launch_map(ITEMS as u64, &[table, (&out).into()]) }.unwrap();
             let field = |i: usize, at: usize| {
-                let parts = words[(i * i & 15) * 16 + at * size..][..size].iter().rev();
+                let parts = words[i * i % 16 * 16 + at * size..][..size].iter().rev();
                 parts.fold(0, |whole: u64, &part| whole << 32 | u64::from(part))
             };
             let sum = |i| fields.iter().fold(0, |sum: u64, &at| sum.wrapping_mul(31).wrapping_add(field(i, at)));
