@@ -35,7 +35,7 @@ pub enum Command {
 pub struct Build {
     #[command(flatten)]
     pub code: Code,
-    /// sm_75 or later, gfx90a, gfx942, gfx1030, gfx1100, gfx1200, or cpu [default: by FILE's extension]
+    /// sm_75 or later, gfx90a, gfx942, gfx1030, gfx1100, gfx1200, opencl or cpu [default: by FILE's extension]
     #[arg(long = "target", value_name = "T", value_delimiter = ',')]
     pub targets: Vec<TargetRequest>,
     /// Its extension picks the form: .ptx, .hsaco, .cl, .so, .ll, or .klb for several targets
@@ -47,7 +47,7 @@ pub struct Build {
 pub struct Check {
     #[command(flatten)]
     pub code: Code,
-    /// sm_75 or later, gfx90a, gfx942, gfx1030, gfx1100, gfx1200, or cpu [default: all]
+    /// sm_75 or later, gfx90a, gfx942, gfx1030, gfx1100, gfx1200, opencl or cpu [default: all]
     #[arg(long = "target", value_name = "T", value_delimiter = ',')]
     pub targets: Vec<TargetRequest>,
 }
@@ -87,7 +87,7 @@ pub struct Run {
     /// Dynamic shared memory for each block
     #[arg(long, value_name = "BYTES", requires = "grid")]
     pub shared: Option<u32>,
-    /// cpu, ptx-sim, cuda[:N] or hip[:N] [default: KERNLIFT_DEVICE, else a GPU, else cpu]
+    /// cpu, ptx-sim, cuda[:N], hip[:N] or opencl[:N] [default: KERNLIFT_DEVICE, else a GPU, else cpu]
     #[arg(long, value_name = "D")]
     pub device: Option<String>,
     /// Launch K times, each from the same inputs
