@@ -91,3 +91,8 @@ pub fn annotate(request: &Request) -> Result<Outcome> {
     }
     Ok(Outcome { changes: edits.changes(), warnings: warnings.iter().map(message::Message::as_warning).collect() })
 }
+
+/// The libclang that would read CUDA and HIP.
+pub fn find_libclang() -> Result<PathBuf> {
+    clang::Library::load().map(|library| library.path)
+}

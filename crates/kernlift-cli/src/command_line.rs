@@ -4,7 +4,7 @@ use std::env;
 use std::path::PathBuf;
 
 use clap::builder::{OsStringValueParser, TypedValueParser};
-use clap::{ArgGroup, Args, Parser, ValueEnum, value_parser};
+use clap::{ArgGroup, Args, CommandFactory, Parser, ValueEnum, value_parser};
 use kernlift_compiler::{ByteSize, EntryRequest, FastMath, MathModes, Options, Program, Sources, TargetRequest};
 use kernlift_diff::Threshold;
 
@@ -27,8 +27,10 @@ pub enum Command {
     Diff(Diff),
     /// Mark what CUDA and HIP kernels reach, or move OpenCL C's inline to a macro
     Annotate(crate::annotate::Annotate),
-    /// List this machine's devices
+    /// List this machine's devices, and the compilers and libraries that were found
     Devices,
+    /// Print a script with which a shell completes commands and flags
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]
@@ -56,7 +58,7 @@ pub struct Check {
 pub struct Explain {
     #[command(flatten)]
     pub check: Check,
-    /// A tree, or one JSON object that leaves nothing out
+    /// A tree, one JSON object that leaves nothing out, a graph for Graphviz, or a page
     #[arg(long, value_enum, default_value_t = Format::Text)]
     pub format: Format,
     /// Unfold libraries and long lists
@@ -68,6 +70,8 @@ pub struct Explain {
 pub enum Format {
     Text,
     Json,
+    Dot,
+    Html,
 }
 
 #[derive(Args)]
@@ -196,6 +200,12 @@ impl Command {
             }
         }
         Self::parse_from(arguments)
+    }
+
+    pub fn completions(shell: clap_complete::Shell) -> Vec<u8> {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Self::command(), "kernlift", &mut script);
+        script
     }
 }
 

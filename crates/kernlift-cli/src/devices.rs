@@ -1,6 +1,7 @@
 //! `kernlift devices`.
 
-use std::path::Path;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
 
 use kernlift::{Device, DeviceInfo};
 
@@ -14,7 +15,7 @@ pub fn devices() -> Result<()> {
         let is_default = *name == default || name.strip_suffix(":0") == Some(&default);
         format!("{name:9} {:11} {description}{}\n", target.to_string(), if is_default { " (default)" } else { "" })
     };
-    output::print(&devices.iter().map(line).collect::<String>())?;
+    output::print(&format!("{}\n{}", devices.iter().map(line).collect::<String>(), tools()))?;
     if !devices.iter().any(|device| device.name.starts_with("cuda"))
         && let Err(reason) = Device::open("cuda")
     {
@@ -27,4 +28,22 @@ pub fn devices() -> Result<()> {
         output::message(&format!("note: no hip device: {reason}"));
     }
     Ok(())
+}
+
+fn tools() -> String {
+    let for_builds = kernlift_compiler::tools::find_all().into_iter().map(|it| tool(it.name, it.needed_for, it.path));
+    let others = [
+        tool("libclang", "annotate, CUDA and HIP", kernlift_annotate::find_libclang()),
+        tool("ptxas", "diff, NVIDIA", kernlift_diff::find_ptxas()),
+    ];
+    for_builds.chain(others).collect()
+}
+
+fn tool(name: &str, needed_for: &str, path: std::result::Result<PathBuf, impl Display>) -> String {
+    let advice = |error: String| {
+        let advice = error.split_once("= help: ").or(error.split_once("; ")).map_or(&*error, |(_, advice)| advice);
+        format!("missing: {}", advice.lines().next().unwrap_or_default())
+    };
+    let place = path.map_or_else(|error| advice(error.to_string()), |path| path.display().to_string());
+    format!("{name:9} {needed_for:23} {place}\n")
 }

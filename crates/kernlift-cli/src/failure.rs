@@ -34,11 +34,21 @@ impl Failure {
 impl From<kernlift::Error> for Failure {
     fn from(error: kernlift::Error) -> Self {
         use kernlift::Error::{Argument, UnknownDevice, Usage};
-        match error {
+        match &error {
+            UnknownDevice(name) if let Some(meant) = nearest_device(name) => {
+                Self::Usage(format!("{error}\n  = help: did you mean `{meant}`?"))
+            }
             Argument { .. } | UnknownDevice(_) | Usage(_) => Self::Usage(error.to_string()),
             _ => Self::Error(error.to_string()),
         }
     }
+}
+
+fn nearest_device(name: &str) -> Option<&'static str> {
+    let kind = name.trim_end_matches(|it: char| it == ':' || it.is_ascii_digit()).to_lowercase();
+    ["cpu", "ptx-sim", "cuda", "hip", "opencl"]
+        .into_iter()
+        .find(|known| strsim::damerau_levenshtein(known, &kind) <= 1 && kind != "gpu")
 }
 
 impl From<kernlift_compiler::Error> for Failure {

@@ -30,6 +30,7 @@ pub fn main() -> ExitCode {
         Command::Diff(command) => diff::diff(command),
         Command::Annotate(command) => annotate::annotate(command),
         Command::Devices => devices::devices(),
+        Command::Completions { shell } => output::print(&Command::completions(shell)),
     };
     result.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

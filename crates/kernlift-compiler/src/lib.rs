@@ -1,4 +1,4 @@
-//! Lifts ordinary Rust, C and C++ functions to PTX and to SIMD CPU code.
+//! Lifts ordinary functions to code for NVIDIA's and AMD's GPUs, for OpenCL and for SIMD CPUs.
 //!
 //! [`Program::lift`] reads the inputs and does everything that is the same for all targets. The program then
 //! emits code for any number of them.
@@ -27,6 +27,7 @@ mod remarks;
 mod stubs;
 mod support;
 mod targets;
+pub mod tools;
 
 pub use error::{Error, Result};
 pub use options::{ByteSize, EntryRequest, FastMath, MathMode, MathModes, Options, Sources, TargetRequest};

@@ -188,12 +188,21 @@ impl FromStr for TargetRequest {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let known = || crate::targets::all();
+        let distance = |name: &str| strsim::damerau_levenshtein(name, &text.to_lowercase());
         match known().find(|target| target.to_string() == text) {
             Some(target) => Ok(Self::Exactly(target)),
             None if text == "cpu" => Ok(Self::Cpu),
             None => {
                 let names: Vec<_> = known().map(|target| target.to_string()).collect();
-                Err(format!("`{text}` is not a target; the targets are cpu, {}", names.join(", ")))
+                let nearest = names.iter().map(String::as_str).chain(["cpu"]).min_by_key(|name| distance(name));
+                let help = nearest
+                    .filter(|name| distance(name) <= 1)
+                    .map(|name| format!("\n  = help: did you mean `{name}`?"));
+                Err(format!(
+                    "`{text}` is not a target; the targets are cpu, {}{}",
+                    names.join(", "),
+                    help.unwrap_or_default()
+                ))
             }
         }
     }

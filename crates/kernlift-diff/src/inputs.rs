@@ -49,13 +49,17 @@ pub fn measure(path: &Path, settings: &Settings) -> Result<Vec<Measured>, Error>
         "ptx" => Bundle::from_ptx(&read()?).map_err(|error| failed(path, error))?,
         _ => compile(path, settings).map_err(|error| failed(path, error.to_string().trim_end()))?,
     };
+    measure_bundle(&bundle, &settings.targets).map_err(|problem| failed(path, problem))
+}
+
+pub fn measure_bundle(bundle: &Bundle, targets: &[Target]) -> Result<Vec<Measured>, String> {
     let mut kernels = Vec::new();
-    for (code, target) in chosen(&bundle.code, &settings.targets) {
+    for (code, target) in chosen(&bundle.code, targets) {
         let measured = match target {
             Target::Nvidia(capability) => nvidia::measure(code, capability),
             _ => amd::measure(&code.bytes),
         };
-        kernels.extend(measured.map_err(|problem| failed(path, problem))?);
+        kernels.extend(measured?);
     }
     Ok(kernels)
 }

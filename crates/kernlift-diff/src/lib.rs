@@ -8,12 +8,14 @@ mod pairing;
 
 use std::path::{Path, PathBuf};
 
-use kernlift_bundle::Target;
+use kernlift_bundle::{Bundle, Target};
 use kernlift_compiler::{EntryRequest, Options, Sources};
 use rayon::prelude::*;
 use serde::Serialize;
 
 pub use figures::{Figure, Figures, Threshold};
+pub use inputs::is_measurable;
+pub use nvidia::find_ptxas;
 
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -79,9 +81,15 @@ pub enum Error {
 }
 
 /// A kernel of one file.
-struct Measured {
-    symbol: String,
-    build: Build,
+#[non_exhaustive]
+pub struct Measured {
+    pub symbol: String,
+    pub build: Build,
+}
+
+/// What the kernels cost in each of the bundle's codes for a GPU.
+pub fn measure(bundle: &Bundle) -> Result<Vec<Measured>, Error> {
+    inputs::measure_bundle(bundle, &[]).map_err(Error::Usage)
 }
 
 /// Takes two files, or two folders.

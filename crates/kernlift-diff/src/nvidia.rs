@@ -1,7 +1,6 @@
 //! Measures PTX, by having ptxas assemble it.
 
-use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
@@ -21,12 +20,7 @@ pub fn measure(code: &Code, capability: u32) -> Result<Vec<Measured>, String> {
     let suffix = declared.filter_map(|rest| rest.chars().next()).find(char::is_ascii_lowercase);
     target.extend(suffix);
 
-    let (report, cubin) = assemble(&code.bytes, &target).map_err(|error| match error.kind() {
-        ErrorKind::NotFound => {
-            "PTX is measured by NVIDIA's ptxas, and none was found\n  = help: put it on PATH, or set CUDA_HOME".into()
-        }
-        _ => error.to_string(),
-    })?;
+    let (report, cubin) = assemble(&code.bytes, &target).map_err(|error| error.to_string())?;
     let cubin = object::File::parse(&cubin[..]).map_err(|error| format!("cannot read what ptxas made: {error}"))?;
     let section = |name: String| cubin.section_by_name(&name).and_then(|section| section.data().ok());
     let kernel = |part: &str| {
@@ -41,13 +35,20 @@ pub fn measure(code: &Code, capability: u32) -> Result<Vec<Measured>, String> {
     parts.map(|part| kernel(part).ok_or_else(|| format!("cannot read the report of ptxas:\n{part}"))).collect()
 }
 
+pub fn find_ptxas() -> Result<PathBuf, &'static str> {
+    let in_toolkit = env::var_os("CUDA_HOME").map(|home| Path::new(&home).join("bin"));
+    let path = env::var_os("PATH").unwrap_or_default();
+    let mut programs = in_toolkit.into_iter().chain(env::split_paths(&path)).map(|folder| folder.join("ptxas"));
+    let missing = "PTX is measured by NVIDIA's ptxas, and none was found\n  = help: put it on PATH, or set CUDA_HOME";
+    programs.find(|program| program.is_file()).ok_or(missing)
+}
+
 /// Its report, and the cubin.
 fn assemble(ptx: &[u8], target: &str) -> std::io::Result<(String, Vec<u8>)> {
     let folder = tempfile::tempdir()?;
     let [input, cubin] = ["code.ptx", "code.cubin"].map(|name| folder.path().join(name));
     fs::write(&input, ptx)?;
-    let in_toolkit = env::var_os("CUDA_HOME").map(|home| Path::new(&home).join("bin/ptxas"));
-    let mut ptxas = Command::new(in_toolkit.filter(|program| program.is_file()).unwrap_or("ptxas".into()));
+    let mut ptxas = Command::new(find_ptxas().map_err(std::io::Error::other)?);
     let output = ptxas.args(["--verbose", "--gpu-name", target, "--output-file"]).args([&cubin, &input]).output()?;
     let report = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     if !output.status.success() {

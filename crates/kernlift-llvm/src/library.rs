@@ -11,7 +11,7 @@ use crate::{Error, Result};
 /// Opcodes and intrinsics change between major versions, so no other is accepted.
 const MAJOR: u32 = 22;
 
-static LIBRARY: OnceLock<Result<Library>> = OnceLock::new();
+static LIBRARY: OnceLock<Result<(Library, PathBuf)>> = OnceLock::new();
 
 /// Every declaration that this crate takes its signatures from. None of them is linked.
 pub(crate) mod sys {
@@ -47,7 +47,7 @@ macro_rules! llvm {
 pub(crate) fn resolve<F: Copy>(address: &OnceLock<usize>, name: &str, _signature: impl FnOnce() -> F) -> F {
     const { assert!(size_of::<F>() == size_of::<usize>()) };
     let address = address.get_or_init(|| {
-        let library = LIBRARY.get().and_then(|library| library.as_ref().ok()).expect("`load` succeeded before");
+        let (library, _) = LIBRARY.get().and_then(|library| library.as_ref().ok()).expect("`load` succeeded before");
         // SAFETY: the symbol is read as a plain address.
         let symbol = unsafe { library.get::<usize>(name.as_bytes()) };
         *symbol.unwrap_or_else(|error| panic!("LLVM {MAJOR} has no {name}: {error}"))
@@ -57,11 +57,12 @@ pub(crate) fn resolve<F: Copy>(address: &OnceLock<usize>, name: &str, _signature
 }
 
 /// Loads libLLVM, once: from `KERNLIFT_LLVM`, else from the Rust toolchain at `sysroot`, else from the system.
-pub fn load(sysroot: Option<&Path>) -> Result<()> {
+/// Returns its file.
+pub fn load(sysroot: Option<&Path>) -> Result<&'static Path> {
     static READY: OnceLock<()> = OnceLock::new();
-    LIBRARY.get_or_init(|| open_first(candidates(sysroot))).as_ref().map_err(Error::clone)?;
+    let (_, path) = LIBRARY.get_or_init(|| open_first(candidates(sysroot))).as_ref().map_err(Error::clone)?;
     READY.get_or_init(initialise);
-    Ok(())
+    Ok(path)
 }
 
 fn candidates(sysroot: Option<&Path>) -> Vec<PathBuf> {
@@ -77,11 +78,11 @@ fn candidates(sysroot: Option<&Path>) -> Vec<PathBuf> {
         .collect()
 }
 
-fn open_first(candidates: Vec<PathBuf>) -> Result<Library> {
+fn open_first(candidates: Vec<PathBuf>) -> Result<(Library, PathBuf)> {
     let mut failures = String::new();
     for path in candidates {
         match open(&path) {
-            Ok(library) => return Ok(library),
+            Ok(library) => return Ok((library, path)),
             Err(failure) => failures += &format!("\n  {failure}"),
         }
     }

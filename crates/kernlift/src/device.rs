@@ -18,6 +18,11 @@ const OLDEST_GPU: Target = Target::Nvidia(75);
 /// Nor for any other of AMD's, such as those built into its CPUs.
 const AMD_GPUS: [u32; 5] = [0x90a, 0x942, 0x1030, 0x1100, 0x1200];
 
+/// Where Open MPI, MPICH, MVAPICH and Slurm number the processes on one machine. Slurm is last, since the processes of an
+/// `mpirun` inside a job all inherit one number from it.
+const LOCAL_RANKS: [&str; 4] =
+    ["OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK", "SLURM_LOCALID"];
+
 /// Something that runs kernels. Clones are cheap, and name the same device and the same queue of launches.
 ///
 /// When the last clone and the last of its buffers are dropped, it waits for the launches that are still queued.
@@ -67,13 +72,14 @@ impl Device {
         Self::open(&Self::default_name())
     }
 
-    /// The value of `KERNLIFT_DEVICE`, else the first GPU that kernlift supports, else `cpu`.
+    /// The value of `KERNLIFT_DEVICE`, else a GPU that kernlift supports, else `cpu`. The GPU is the first, unless
+    /// a launcher such as `mpirun` started the process: those on one machine then take its GPUs in turn.
     pub fn default_name() -> String {
         let is_supported = |gpu: &DeviceInfo| match gpu.target {
             Target::Amd { gfx, .. } => AMD_GPUS.contains(&gfx),
             target => OLDEST_GPU.runs_on(target),
         };
-        let gpu = || gpus().find(is_supported).map(|gpu| gpu.name);
+        let gpu = || own_gpu(is_supported).map(|gpu| gpu.name);
         Self::named_in_environment().or_else(gpu).unwrap_or(cpu::NAME.into())
     }
 
@@ -83,7 +89,7 @@ impl Device {
 
     /// This machine's devices, GPUs first and OpenCL's last. Opening a GPU that is missing here tells why.
     pub fn list() -> Vec<DeviceInfo> {
-        gpus().chain([cpu::info(), ptx_sim::info()]).chain(opencl::list()).collect()
+        gpus_by_vendor().flatten().chain([cpu::info(), ptx_sim::info()]).chain(opencl::list()).collect()
     }
 
     /// The device's name, description and target.
@@ -120,8 +126,17 @@ impl Clone for Device {
 }
 
 /// A vendor's library is loaded only when its turn comes.
-pub(crate) fn gpus() -> impl Iterator<Item = DeviceInfo> {
-    [cuda::list, hip::list].into_iter().flat_map(|list| list())
+fn gpus_by_vendor() -> impl Iterator<Item = Vec<DeviceInfo>> {
+    [cuda::list, hip::list].into_iter().map(|list| list())
+}
+
+/// This process's, of the first vendor that has any which fit.
+pub(crate) fn own_gpu(fits: impl Fn(&DeviceInfo) -> bool) -> Option<DeviceInfo> {
+    let rank = LOCAL_RANKS.into_iter().find_map(|name| env::var(name).ok()?.trim().parse().ok()).unwrap_or(0usize);
+    gpus_by_vendor().find_map(|mut gpus| {
+        gpus.retain(&fits);
+        rank.checked_rem(gpus.len()).map(|at| gpus.swap_remove(at))
+    })
 }
 
 impl fmt::Debug for Device {

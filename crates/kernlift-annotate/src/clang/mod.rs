@@ -29,6 +29,7 @@ use crate::{Error, Result};
 const OLDEST: u32 = 14;
 
 pub struct Library {
+    pub path: PathBuf,
     /// Where clang's own headers are, such as `stddef.h`.
     pub headers: PathBuf,
     on_this_thread: PhantomData<*const ()>,
@@ -62,7 +63,7 @@ impl Library {
             number.filter(|&major| major >= OLDEST).ok_or_else(|| unusable(format!("and found {version}")))?;
         let headers = own_headers(&path, major)
             .ok_or_else(|| unusable(format!("and {} lacks clang's own headers", path.display())))?;
-        Ok(Self { headers, on_this_thread: PhantomData })
+        Ok(Self { path, headers, on_this_thread: PhantomData })
     }
 
     /// `overlays` stand for the files at their paths. None if clang refuses the arguments or crashes.

@@ -1,5 +1,8 @@
 //! `kernlift explain`.
 
+mod dot;
+mod graph;
+mod html;
 mod sections;
 mod tree;
 
@@ -10,6 +13,7 @@ use kernlift_compiler::explain::{Explanation, Function, FunctionId, Origin};
 use crate::command_line::{Explain, Format};
 use crate::failure::{Failure, Result};
 use crate::{build, output};
+use graph::Graph;
 
 pub fn explain(command: &Explain) -> Result<()> {
     let (text, refusals) = render(command)?;
@@ -24,6 +28,8 @@ pub fn render(command: &Explain) -> Result<(String, Vec<String>)> {
     let text = match command.format {
         Format::Json => serde_json::to_string_pretty(&explanation).expect("it has only text keys") + "\n",
         Format::Text => Text::new(&explanation, command.all).render(),
+        Format::Dot => dot::render(&Graph::of(&explanation, command.all)),
+        Format::Html => html::render(command, &explanation),
     };
     Ok((text, explanation.refusals))
 }

@@ -6,6 +6,7 @@ mod arrays;
 mod bilateral;
 mod building;
 mod diff;
+mod drawings;
 #[path = "../../../kernlift/tests/runtime/fixture.rs"]
 mod fixture;
 mod gpu_code;

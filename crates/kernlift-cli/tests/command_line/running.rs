@@ -137,7 +137,7 @@ fn devices_are_listed_with_the_default() {
         let name = |line: &str| {
             line.split(' ').next().unwrap().to_owned() + if line.ends_with("(default)") { "*" } else { "" }
         };
-        listing.lines().map(name).collect::<Vec<_>>()
+        listing.lines().take_while(|line| !line.is_empty()).map(name).collect::<Vec<_>>()
     };
     let without = folder.kernlift("devices");
     assert_eq!(without.stderr, "note: no cuda device: the NVIDIA driver finds no GPU\n");
@@ -147,4 +147,42 @@ fn devices_are_listed_with_the_default() {
     assert_eq!(names(&Outcome::of(&mut with).succeeds()), ["cuda:0*", "cuda:1", "cpu", "ptx-sim"]);
     with.env("KERNLIFT_DEVICE", "ptx-sim");
     assert_eq!(names(&Outcome::of(&mut with).succeeds()), ["cuda:0", "cuda:1", "cpu", "ptx-sim*"]);
+}
+
+#[test]
+fn devices_tells_where_each_tool_is_or_how_to_get_it() {
+    let (folder, clang) = (Folder::new(), kernlift_test_tools::clang());
+    let line = |command: &mut Command, tool: &str| {
+        Outcome::of(command).succeeds().lines().find(|line| line.starts_with(tool)).unwrap().to_owned()
+    };
+    let mut devices = folder.command("devices");
+    assert!(line(&mut devices, "clang").ends_with(clang.to_str().unwrap()));
+    assert!(line(&mut devices, "LLVM").contains("libLLVM"));
+    devices.env("PATH", "").env_remove("CUDA_HOME").env("KERNLIFT_LLVM", "none.so");
+    for (tool, advice) in [("clang", "install clang"), ("LLVM", "install Rust"), ("ptxas", "put it on PATH")] {
+        assert!(line(&mut devices, tool).contains(&format!("missing: {advice}")), "{tool}");
+    }
+}
+
+#[test]
+fn a_mistyped_target_or_device_gets_a_suggestion() {
+    let folder = Folder::new();
+    for (typed, meant) in [("sm90", "sm_90"), ("GFX1100", "gfx1100"), ("opecnl", "opencl")] {
+        folder.kernlift(&format!("check k.c --target {typed}")).fails(2, &format!("did you mean `{meant}`?"));
+    }
+    for (typed, meant) in [("ptxsim", "ptx-sim"), ("cuda0", "cuda"), ("OpenCL", "opencl")] {
+        let run = format!("run demo.klb --map scale -n 1 --device {typed}");
+        folder.kernlift(&run).fails(2, &format!("did you mean `{meant}`?"));
+    }
+    assert!(!folder.kernlift("run demo.klb --map scale -n 1 --device gpu").stderr.contains("did you mean"));
+}
+
+#[test]
+fn bash_completes_a_flag() {
+    let folder = Folder::new();
+    folder.write("complete.sh", folder.kernlift("completions bash").succeeds());
+    let typed = "COMP_WORDS=(kernlift build --fast); COMP_CWORD=2; _kernlift kernlift --fast build; echo $COMPREPLY";
+    let mut bash = Command::new("bash");
+    bash.args(["-c", &format!("source complete.sh; {typed}")]).current_dir(folder.path(""));
+    assert_eq!(kernlift_test_tools::run(&mut bash), "--fast-math\n");
 }

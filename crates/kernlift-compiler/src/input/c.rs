@@ -128,7 +128,7 @@ pub fn write(path: &Path, text: &str) -> Result<()> {
     written.map_err(|error| Error::Input(format!("cannot write {}: {error}", path.display())))
 }
 
-fn find_clang(input: &Path) -> Result<PathBuf> {
+pub fn find_clang(input: &Path) -> Result<PathBuf> {
     if let Some(chosen) = env::var_os("KERNLIFT_CLANG") {
         return Ok(chosen.into());
     }

@@ -17,8 +17,8 @@ use std::{io, panic, thread};
 
 use kernlift_llvm::Session;
 
-pub use c::HEADER_FOLDER;
-pub use nim::{LIBRARY_FOLDER as NIM_LIBRARY, NimParam, NimRole, TOP_LEVEL as NIM_TOP_LEVEL};
+pub use c::{HEADER_FOLDER, find_clang};
+pub use nim::{LIBRARY_FOLDER as NIM_LIBRARY, NimParam, NimRole, TOP_LEVEL as NIM_TOP_LEVEL, find_nim};
 pub use opencl::SHARED_BYTES;
 pub use rust::{Mir, standard_library, sysroot};
 pub use stand_ins::StandIns;
@@ -64,7 +64,7 @@ impl Kind {
     }
 }
 
-pub fn load_llvm() -> Result<()> {
+pub fn load_llvm() -> Result<&'static Path> {
     kernlift_llvm::load(sysroot().ok()).map_err(|error| Error::Input(error.0))
 }
 

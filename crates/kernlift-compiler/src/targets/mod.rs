@@ -26,7 +26,9 @@ use crate::builtins::Builtin;
 use crate::call_graph::{CallGraph, with_callers};
 use crate::passes::hidden_params;
 use crate::{Error, Options, Program, Result, support};
-pub use amdgpu::KERNEL_CONVENTION as AMD_KERNEL_CONVENTION;
+pub use amdgpu::{KERNEL_CONVENTION as AMD_KERNEL_CONVENTION, find_ocml};
+pub use cpu::find_libmvec;
+pub use nvptx::find_libdevice;
 pub use opencl::{ENTRY as OPENCL_ENTRY, MAP as OPENCL_MAP};
 use shares::Sharing;
 

@@ -94,7 +94,7 @@ impl Device {
             (Some(name), _) => Self::open(&name),
             (None, None) => Self::open(cpu::NAME),
             (None, Some(program)) => {
-                let gpu = crate::device::gpus().find(|gpu| program.has_code_for(gpu.target));
+                let gpu = crate::device::own_gpu(|gpu| program.has_code_for(gpu.target));
                 Self::open(gpu.as_ref().map_or(cpu::NAME, |gpu| &gpu.name))
             }
         }

@@ -138,6 +138,13 @@ fn each_gpu_has_its_own_memory_and_gets_the_best_code_it_runs() {
 }
 
 #[test]
+fn the_processes_of_a_launcher_take_the_supported_gpus_in_turn() {
+    let variables =
+        [("KERNLIFT_STAND_IN_GPUS", "86,70,90"), ("OMPI_COMM_WORLD_LOCAL_RANK", "3"), ("SLURM_LOCALID", "0")];
+    in_child(&variables, || assert_eq!(Device::default_name(), "cuda:2"));
+}
+
+#[test]
 fn the_variable_picks_the_default_device() {
     in_child(&[("KERNLIFT_DEVICE", "ptx-sim")], || assert_eq!(Device::open_default().unwrap().info().name, "ptx-sim"));
 }

@@ -124,7 +124,7 @@ fn passed_on(command: &str) -> Vec<OsString> {
     flags
 }
 
-fn find_nim(input: &Path) -> Result<PathBuf> {
+pub fn find_nim(input: &Path) -> Result<PathBuf> {
     let on_path = || env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join("nim")).find(|it| it.is_file());
     env::var_os("KERNLIFT_NIM").map(PathBuf::from).or_else(on_path).ok_or_else(|| {
         Error::Input(format!(

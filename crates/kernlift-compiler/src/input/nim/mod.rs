@@ -17,6 +17,7 @@ use std::path::Path;
 use indexmap::IndexSet;
 use kernlift_llvm::{Function, Linkage, Module, Session};
 
+pub use compile::find_nim;
 pub use names::TOP_LEVEL;
 pub use params::{NimParam, NimRole};
 pub use runtime::LIBRARY_FOLDER;

@@ -30,7 +30,7 @@ fn symbol(name: &str, signature: Type) -> String {
     }
 }
 
-fn find_ocml() -> Result<PathBuf> {
+pub fn find_ocml() -> Result<PathBuf> {
     let named = ["ROCM_PATH", "CONDA_PREFIX"].into_iter().filter_map(env::var_os).map(PathBuf::from);
     let roots = named.chain(["/opt/rocm", "/usr/lib/x86_64-linux-gnu"].map(PathBuf::from));
     let folders = roots.flat_map(|root| ["amdgcn/bitcode", "lib/amdgcn/bitcode"].map(|inside| root.join(inside)));

@@ -9,6 +9,8 @@ mod rounds;
 mod stack;
 mod stopping;
 
+pub use math::find_ocml;
+
 use kernlift_bundle::{EntryKind, Target, Wave};
 use kernlift_llvm::{FileKind, Module, TargetMachine};
 

@@ -27,6 +27,7 @@ use crate::explain::MathSource;
 use crate::link::HOST_TRIPLE;
 use crate::remarks::{self, Remark};
 use crate::{Options, Result};
+pub use libmvec::path as find_libmvec;
 use widen::Widener;
 
 const AFTER_WIDENING: &str = "globaldce,function(mem2reg,early-cse,adce,simplifycfg),always-inline,globaldce,\

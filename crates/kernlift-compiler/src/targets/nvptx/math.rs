@@ -16,7 +16,7 @@ pub fn bind(module: &Module, modes: &MathModes) -> Result<()> {
     take_vendors(module, modes, MathSource::Libdevice, find_libdevice, |name, _| format!("__nv_{name}"))
 }
 
-fn find_libdevice() -> Result<PathBuf> {
+pub fn find_libdevice() -> Result<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
     let programs = env::split_paths(&path).flat_map(|folder| ["nvcc", "ptxas"].map(|name| folder.join(name)));
     let beside = programs.filter_map(|program| Some(program.canonicalize().ok()?.parent()?.parent()?.to_owned()));

@@ -14,6 +14,7 @@ use kernlift_llvm::{FileKind, Module, TargetMachine};
 use super::gpu::{self, entries, item_loop, padding};
 use super::{Launch, Platform};
 use crate::{Error, Options, Result};
+pub use math::find_libdevice;
 
 /// Each compute capability, with the oldest PTX version that knows it, since a driver refuses PTX newer than
 /// itself. None is below 7.3, which brought `alloca`.
