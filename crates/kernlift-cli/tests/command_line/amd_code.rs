@@ -117,3 +117,13 @@ fn limits_and_wrong_outputs_are_explained() {
     build("--target gfx942 -o k.ptx").fails(2, "write a .hsaco or .klb file");
     build("--target gfx90a-wave64 -o k.hsaco").fails(2, "is not a target");
 }
+
+#[test]
+fn a_kernel_with_a_very_long_block_is_in_the_output() {
+    let steps = "sum = sum >> 8 ^ table[(sum ^ i) & 255];".repeat(550);
+    let folder =
+        with_source(&format!("void digest(size_t i, size_t *table) {{ size_t sum = i; {steps} table[i] = sum; }}"));
+    assert!(ir(&folder, "--map digest").contains("llvm.amdgcn.sched.barrier"));
+    folder.kernlift("build k.c --map digest --target gfx1100 -o k.hsaco").succeeds();
+    assert!(readelf(&["--notes"], &folder.path("k.hsaco")).contains("digest.kd"));
+}

@@ -1,5 +1,7 @@
 //! `run` on built code, and `devices`.
 
+use std::process::Command;
+
 use serde_json::Value;
 
 use crate::{Folder, Outcome, fixture};

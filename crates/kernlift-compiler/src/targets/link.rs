@@ -24,6 +24,14 @@ pub fn shared_object_with(code: &[u8], provided: &[&str], library: Option<&Path>
     link(code, library).map_err(|error| Error::Input(format!("cannot link the code: {error}")))
 }
 
+pub fn require_definitions(code: &[u8], names: &[String]) -> Result<()> {
+    let file = object::File::parse(code).map_err(|error| Error::Internal(error.to_string()))?;
+    match names.iter().find(|name| file.symbol_by_name(name).is_none()) {
+        Some(name) => Err(Error::Internal(format!("the back end left out `{name}`"))),
+        None => Ok(()),
+    }
+}
+
 fn link(code: &[u8], library: Option<&Path>) -> std::io::Result<Vec<u8>> {
     let folder = tempfile::tempdir()?;
     std::fs::write(folder.path().join("code.o"), code)?;

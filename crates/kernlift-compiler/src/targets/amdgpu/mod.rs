@@ -3,6 +3,7 @@
 mod builtins;
 mod gates;
 mod layouts;
+mod long_blocks;
 mod math;
 mod pauses;
 mod rounds;
@@ -25,9 +26,6 @@ const PROCESSORS: [(u32, u32); 5] = [(0x90a, 9010), (0x942, 9402), (0x1030, 1030
 
 /// LLVM's `amdgpu_kernel` calling convention.
 pub const KERNEL_CONVENTION: u32 = 91;
-
-/// To issue instructions in pairs, the back end tries every two of a block. That takes minutes in much longer ones.
-const LONGEST_PAIRED_BLOCK: usize = 3000;
 
 pub fn targets() -> impl Iterator<Item = Target> {
     PROCESSORS.into_iter().flat_map(|(gfx, _)| {
@@ -102,19 +100,19 @@ impl Platform for Amdgpu {
         // Only now that no call is opaque can LLVM see which of the runtime's inputs a kernel does without.
         module.run_passes("always-inline,globaldce,function(early-cse),amdgpu-attributor", Some(machine))?;
         indices::shield(module);
-        for function in module.definitions().into_iter().filter(|_| self.wave == Wave::Of32) {
-            if function.blocks().into_iter().any(|block| block.insts().len() > LONGEST_PAIRED_BLOCK) {
-                function.attributes().set_string("target-features", "+wavefrontsize32,-vopd");
-            }
-        }
+        long_blocks::run(module);
         Ok(())
     }
 
     fn emit(&self, module: Module, machine: &TargetMachine) -> Result<Vec<u8>> {
         let target = Target::Amd { gfx: self.gfx, wave: self.wave };
+        let kernels = module.definitions().into_iter().filter(|it| it.calling_convention() == KERNEL_CONVENTION);
+        let kernels: Vec<_> = kernels.map(|kernel| kernel.name()).collect();
         let code = machine
             .emit(module, FileKind::Object)
             .map_err(|error| over_limit(&error.0, target).unwrap_or(error.into()))?;
+        // The back end drops a function that it finds unfit for the processor, without a word.
+        link::require_definitions(&code, &kernels)?;
         link::shared_object(&code, &[])
     }
 }
