@@ -202,6 +202,16 @@ impl Command {
         Self::parse_from(arguments)
     }
 
+    pub fn code(&self) -> Option<&Code> {
+        match self {
+            Self::Build(Build { code, .. }) | Self::Check(Check { code, .. }) | Self::Run(Run { code, .. }) => {
+                Some(code)
+            }
+            Self::Explain(command) => Some(&command.check.code),
+            _ => None,
+        }
+    }
+
     pub fn completions(shell: clap_complete::Shell) -> Vec<u8> {
         let mut script = Vec::new();
         clap_complete::generate(shell, &mut Self::command(), "kernlift", &mut script);

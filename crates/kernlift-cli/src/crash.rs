@@ -1,14 +1,36 @@
-//! On `cpu`, a kernel's stray pointer brings down this process. This makes that an error like any other.
+//! A kernel's stray pointer on `cpu` brings down this process, and so can damaged bitcode, which LLVM trusts. This makes
+//! either an error like any other.
 
 use std::ffi::c_int;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 use std::{mem, ptr};
 
-const MESSAGE: &str = "error: the kernel crashed on cpu, perhaps because a buffer is too short for it; \
-                       `--device ptx-sim` shows the line\n";
+use crate::command_line::Code;
 
-pub fn report_from_now_on() {
-    for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL] {
+const HOLD_BITCODE: [&str; 3] = ["bc", "rlib", "a"];
+
+static MESSAGE: AtomicPtr<String> = AtomicPtr::new(ptr::null_mut());
+
+pub fn blame_the_kernel() {
+    report_from_now_on(
+        "the kernel crashed on cpu, perhaps because a buffer is too short for it; `--device ptx-sim` shows the line",
+    );
+}
+
+/// Does nothing if all inputs are sources.
+pub fn blame_bitcode(code: &Code) {
+    let prebuilt =
+        code.inputs.iter().filter(|path| HOLD_BITCODE.iter().any(|kind| path.extension() == Some(kind.as_ref())));
+    let names: Vec<_> = prebuilt.map(|path| path.display().to_string()).collect();
+    if !names.is_empty() {
+        let names = names.join(" or ");
+        report_from_now_on(&format!("the compiler crashed, most likely because {names} is damaged; build it again"));
+    }
+}
+
+fn report_from_now_on(cause: &str) {
+    MESSAGE.store(Box::leak(Box::new(format!("error: {cause}\n"))), Ordering::Release);
+    for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGABRT] {
         // SAFETY: zeroes are a valid `sigaction`, and the handler makes only async-signal-safe calls.
         unsafe {
             let handler = report as extern "C" fn(c_int) as libc::sighandler_t;
@@ -20,12 +42,14 @@ pub fn report_from_now_on() {
 
 extern "C" fn report(_signal: c_int) {
     static REPORTING: AtomicBool = AtomicBool::new(false);
-    // SAFETY: the message is static. Other threads that crash wait here until the first has ended the process.
+    // SAFETY: a message is set before the handler, and never freed. Other threads that crash wait here until the first
+    // has ended the process.
     unsafe {
         while REPORTING.swap(true, Ordering::Relaxed) {
             libc::pause();
         }
-        libc::write(libc::STDERR_FILENO, MESSAGE.as_ptr().cast(), MESSAGE.len());
+        let message = &*MESSAGE.load(Ordering::Acquire);
+        libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());
         libc::_exit(1);
     }
 }

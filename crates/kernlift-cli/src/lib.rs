@@ -22,7 +22,9 @@ use std::process::ExitCode;
 use command_line::Command;
 
 pub fn main() -> ExitCode {
-    let result = match Command::from_environment() {
+    let command = Command::from_environment();
+    command.code().into_iter().for_each(crash::blame_bitcode);
+    let result = match command {
         Command::Build(command) => build::build(&command),
         Command::Check(command) => build::check(&command),
         Command::Explain(command) => explain::explain(&command),

@@ -37,7 +37,7 @@ pub fn run(command: &Run) -> Result<()> {
     let mut operands = operands.collect::<Result<Vec<_>>>()?;
 
     if matches!(device.info().target, Target::Cpu(_)) {
-        crash::report_from_now_on();
+        crash::blame_the_kernel();
     }
     let (mut times, mut opcode_counts) = (Vec::new(), None);
     for round in 0..command.repeat {
@@ -81,7 +81,10 @@ pub fn load_module(code: &Code, device: &Device) -> Result<Module> {
     };
     bundle.manifest.heap_bytes = code.heap.map(|size| size.0).or(bundle.manifest.heap_bytes);
     // SAFETY: the user asked to run this code.
-    Ok(unsafe { device.load(&bundle) }?)
+    unsafe { device.load(&bundle) }.map_err(|error| match (built_input(code), error) {
+        (Some(path), error @ kernlift::Error::Load(_)) => Failure::Error(format!("{}: {error}", path.display())),
+        (_, error) => error.into(),
+    })
 }
 
 fn built_input(code: &Code) -> Option<&Path> {

@@ -5,6 +5,7 @@ mod annotate;
 mod arrays;
 mod bilateral;
 mod building;
+mod damaged;
 mod diff;
 mod drawings;
 #[path = "../../../kernlift/tests/runtime/fixture.rs"]

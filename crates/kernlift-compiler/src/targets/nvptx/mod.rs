@@ -9,6 +9,8 @@ mod interleaving;
 mod math;
 mod odd_params;
 
+use std::borrow::Cow;
+
 use kernlift_llvm::{FileKind, Module, TargetMachine};
 
 use super::gpu::{self, entries, item_loop, padding};
@@ -105,14 +107,20 @@ impl Platform for Nvptx {
     }
 
     fn emit(&self, module: Module, machine: &TargetMachine) -> Result<Vec<u8>> {
-        let ptx = machine.emit(module, FileKind::Assembly)?;
-        match String::from_utf8_lossy(&ptx)
-            .lines()
-            .find(|line| line.starts_with(".extern") && !line.contains(".shared"))
-        {
+        let ptx = String::from_utf8_lossy(&machine.emit(module, FileKind::Assembly)?).into_owned();
+        match ptx.lines().find(|line| line.starts_with(".extern") && !line.contains(".shared")) {
             Some(line) => Err(Error::Internal(format!("the PTX does not stand alone: {line}"))),
-            None => Ok(ptx),
+            None => Ok(ptx.split_inclusive('\n').map(with_quotes_in_octal).collect::<String>().into_bytes()),
         }
+    }
+}
+
+/// ptxas ends a file's name at a quote, even at one that is escaped.
+fn with_quotes_in_octal(line: &str) -> Cow<'_, str> {
+    if line.starts_with("\t.file") {
+        line.replace(r"\\", r"\134").replace(r#"\""#, r"\042").into()
+    } else {
+        line.into()
     }
 }
 
