@@ -42,8 +42,6 @@ pub fn is_item(inst: Inst) -> bool {
 pub fn add_all(module: &Module, entries: &[Launch], entrances: Entrances) {
     for Launch { entry, needs, .. } in entries {
         if let EntryKind::Map { index } = entry.kind {
-            // Lanes share what is hoisted.
-            let entrances = if needs.lanes > 1 { Entrances::One } else { entrances };
             add(module, entry_function(module, entry), index, needs.lanes.max(1), entrances);
         }
     }
@@ -69,6 +67,9 @@ fn add(module: &Module, kernel: Function, index: Scalar, lanes: u32, entrances: 
     let narrow_first = narrowed(first);
     builder.branch(is_due(first), enter, done);
     builder.move_to_end(enter);
+    // Without lanes, only the step needs it, and no register should hold it until then.
+    let shared_stride = (lanes > 1).then(|| times_block(Builtin::GridDim(0)));
+    let stride = || shared_stride.unwrap_or_else(|| times_block(Builtin::GridDim(0)));
     match entrances {
         Entrances::One => builder.jump(each),
         Entrances::Two => builder.branch(builder.is_nonzero(kernel.params()[0]), each, next),
@@ -77,7 +78,7 @@ fn add(module: &Module, kernel: Function, index: Scalar, lanes: u32, entrances: 
     builder.move_to_end(each);
     let item = builder.phi(counter(module, index), &[(narrow_first, enter)]);
     let later = |from: Value, steps: u32| {
-        let span = builder.mul(times_block(Builtin::GridDim(0)), long.const_int(steps.into()));
+        let span = builder.mul(stride(), long.const_int(steps.into()));
         builder.add(builder.resize(from, long, false), span)
     };
     // A lane for which no item is left repeats the first one's.
@@ -106,7 +107,7 @@ fn add(module: &Module, kernel: Function, index: Scalar, lanes: u32, entrances: 
     builder.move_to_end(next);
     let last = *builder.phi(item.ty(), &incoming);
     // With one test fewer, ptxas would copy the step, and so close the second entrance.
-    builder.branch(is_due(times_block(Builtin::GridDim(0))), again, done);
+    builder.branch(is_due(stride()), again, done);
     builder.move_to_end(again);
     let following = later(last, lanes);
     item.add_incoming(narrowed(following), again);
