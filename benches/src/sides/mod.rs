@@ -52,6 +52,7 @@ pub fn output_of(side: &Side, workload: &mut Workload) -> Result<Vec<f64>> {
 /// How far each side's output is from `expected`, relative to the norm. One that is too far is an error.
 pub fn errors(sides: &[Side], workload: &mut Workload, expected: &[f64]) -> Result<Vec<f64>> {
     let norm = expected.iter().map(|value| value * value).sum::<f64>().sqrt();
+    ensure!(norm.is_finite(), "the reference has a result that is not finite");
     let error = |side| {
         let squares =
             output_of(side, workload)?.into_iter().zip(expected).map(|(given, right)| (given - right).powi(2));
