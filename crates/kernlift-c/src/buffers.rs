@@ -18,12 +18,11 @@ impl Bytes {
         if offset.checked_add(bytes).is_none_or(|end| end > size) {
             return Err(Error::Usage(format!("{bytes} bytes from {offset} do not lie in a buffer of {size}")));
         }
-        // SAFETY: the part lies in the buffer, which outlives it.
         if bytes == 0 {
-            Ok(())
-        } else {
-            copy(unsafe { self.device.wrap(self.whole.address() + offset as u64, bytes) }?)
+            return Ok(());
         }
+        // SAFETY: the part lies in the buffer, which outlives it.
+        copy(unsafe { self.device.wrap(self.whole.address() + offset as u64, bytes) }?)
     }
 }
 

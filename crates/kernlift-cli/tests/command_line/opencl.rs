@@ -176,8 +176,9 @@ fn what_a_device_lacks_is_said_before_the_launch() {
 fn a_runtime_is_listed_but_never_the_default() {
     let folder = Folder::new();
     let listed = Outcome::of(&mut command_on(Runtime::Pocl, &folder, "devices")).succeeds();
+    let (devices, _tools) = listed.split_once("\n\n").unwrap();
     let lines: Vec<_> =
-        listed.lines().map(|line| (line.split(' ').next().unwrap(), line.ends_with("(default)"))).collect();
+        devices.lines().map(|line| (line.split(' ').next().unwrap(), line.ends_with("(default)"))).collect();
     assert_eq!(lines, [("cpu", true), ("ptx-sim", false), ("opencl:0", false)]);
 
     let line = "demo.klb --kernel identify --grid 1 --block 1 -- out=y.npy:uint32:2";
