@@ -96,6 +96,10 @@ pub struct Flags {
 impl Flags {
     /// `arguments` lack the compiler, and their paths start from `folder`.
     pub fn parse(arguments: &[OsString], folder: &Path) -> Result<Self> {
+        Self::parse_without(None, arguments, folder)
+    }
+
+    fn parse_without(ignored: Option<Meaning>, arguments: &[OsString], folder: &Path) -> Result<Self> {
         let mut flags = Self { arguments: arguments.to_vec(), ..Self::default() };
         let (mut at, mut files_read) = (0, 0);
         while at < flags.arguments.len() {
@@ -109,7 +113,9 @@ impl Flags {
                 let text = fs::read(&path).map_err(|error| Error::unreadable(&path, error))?;
                 flags.arguments.splice(at..at + length, words(&text));
             } else {
-                flags.take(meaning, &value, at + length - 1, folder);
+                if meaning.is_none() || meaning != ignored {
+                    flags.take(meaning, &value, at + length - 1, folder);
+                }
                 at += length;
             }
         }
@@ -155,7 +161,8 @@ impl Flags {
     /// nvcc splits them at commas, and its shell at spaces. Nim's reach it with their quotes or without.
     fn take_host_flags(&mut self, list: &OsStr, folder: &Path) {
         let spaced: Vec<_> = list.as_bytes().iter().map(|&byte| if byte == b',' { b' ' } else { byte }).collect();
-        let Ok(host) = Self::parse(&words(&spaced), folder) else { return };
+        // The host's compiler has no host of its own.
+        let Ok(host) = Self::parse_without(Some(Meaning::HostFlags), &words(&spaced), folder) else { return };
         self.host_folders.extend(host.folders);
         self.quote_folders.extend(host.quote_folders);
         self.system_folders.extend(host.system_folders);

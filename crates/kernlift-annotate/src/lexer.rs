@@ -1,5 +1,6 @@
 //! Splits C, C++ or OpenCL C into tokens without preprocessing it, so every `#if` branch and macro body is there.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use memchr::memmem;
@@ -8,6 +9,9 @@ pub const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// The branch that no `#if` encloses.
 pub const TOP: usize = 0;
+
+/// Of a raw string, in C++.
+const LONGEST_DELIMITER: usize = 16;
 
 /// A word, a literal, or one byte of punctuation.
 pub struct Token {
@@ -31,6 +35,8 @@ pub struct Branch {
     /// The directive that opens the conditional.
     pub opening: usize,
     pub closing: Option<usize>,
+    /// The branch before it in its conditional.
+    previous: Option<usize>,
     depth: usize,
 }
 
@@ -46,7 +52,7 @@ pub fn is_in_word(byte: u8) -> bool {
 
 impl Lexed {
     pub fn of(text: &[u8]) -> Self {
-        let top = Branch { parent: TOP, opening: usize::MAX, closing: None, depth: 0 };
+        let top = Branch { parent: TOP, opening: usize::MAX, closing: None, previous: None, depth: 0 };
         let mut lexed = Self { tokens: Vec::new(), directives: Vec::new(), branches: vec![top] };
         let mut at = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
         let (mut branch, mut depth) = (TOP, 0);
@@ -73,12 +79,16 @@ impl Lexed {
             }
             let Branch { opening, depth: depth_at_opening, .. } = lexed.branches[left];
             if name == b"endif" {
-                let siblings = lexed.branches.iter_mut().filter(|sibling| sibling.opening == opening);
-                siblings.for_each(|sibling| sibling.closing = directive);
+                let mut next = Some(left);
+                while let Some(sibling) = next {
+                    lexed.branches[sibling].closing = directive;
+                    next = lexed.branches[sibling].previous;
+                }
             } else if is_alternative || name.starts_with(b"if") {
                 let opening = if is_alternative { opening } else { lexed.directives.len() - 1 };
                 depth = if is_alternative { depth_at_opening } else { depth };
-                lexed.branches.push(Branch { parent: branch, opening, closing: None, depth });
+                let previous = is_alternative.then_some(left);
+                lexed.branches.push(Branch { parent: branch, opening, closing: None, previous, depth });
                 branch = lexed.branches.len() - 1;
             }
             at = end;
@@ -93,9 +103,16 @@ impl Lexed {
 
     /// Whether no build sees both tokens.
     pub fn exclude_each_other(&self, one: usize, other: usize) -> bool {
-        let (one, other) = (self.tokens[one].branch, self.tokens[other].branch);
-        let are_siblings = |a: usize, b: usize| a != b && self.branches[a].opening == self.branches[b].opening;
-        one != other && self.enclosing(one).any(|a| self.enclosing(other).any(|b| are_siblings(a, b)))
+        let (mut one, mut other) = (self.tokens[one].branch, self.tokens[other].branch);
+        // A conditional opens after all that enclose it.
+        while one != other && one != TOP && other != TOP {
+            match self.branches[one].opening.cmp(&self.branches[other].opening) {
+                Ordering::Equal => return true,
+                Ordering::Greater => one = self.branches[one].parent,
+                Ordering::Less => other = self.branches[other].parent,
+            }
+        }
+        false
     }
 }
 
@@ -171,7 +188,7 @@ fn quoted(text: &[u8]) -> Option<usize> {
 }
 
 fn raw_string(text: &[u8]) -> Option<usize> {
-    let delimiter = &text[1..memchr::memchr(b'(', text)?];
+    let delimiter = &text[1..text.iter().take(LONGEST_DELIMITER + 2).position(|&byte| byte == b'(')?];
     let closing = [b")", delimiter, b"\""].concat();
     Some(memmem::find(text, &closing)? + closing.len())
 }

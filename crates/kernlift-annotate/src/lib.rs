@@ -12,6 +12,7 @@ mod flags;
 mod inputs;
 mod lexer;
 mod message;
+mod nesting;
 mod opencl;
 mod source;
 pub mod wrapper;
@@ -76,6 +77,10 @@ impl Error {
 }
 
 pub fn annotate(request: &Request) -> Result<Outcome> {
+    nesting::on_large_stack(|| find_changes(request))
+}
+
+fn find_changes(request: &Request) -> Result<Outcome> {
     let sources = Sources::excluding(&request.excluded, &request.files)?;
     let inputs = Inputs::of(request, &sources)?;
     let mut edits = Edits::default();

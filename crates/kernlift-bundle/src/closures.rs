@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::ReadError;
-use crate::container::{from_json, to_json};
+use crate::json::{from_json, to_json};
 
 /// The section of the program that holds the table, after zeros.
 pub const SECTION: &str = "kernlift_closures";

@@ -1,9 +1,10 @@
 //! The bytes of a .klb file. `docs/bundle.md` gives the layout.
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Bundle, Code, LaunchNeeds, Manifest, Target};
+use crate::json::{from_json, to_json};
+use crate::limits::FILE_BYTES;
+use crate::{Bundle, Code, LaunchNeeds, Manifest, ReadError, Target};
 
 /// The version that this crate writes. It reads this one and all earlier ones.
 pub const FORMAT_VERSION: u32 = 1;
@@ -12,22 +13,6 @@ pub const FORMAT_VERSION: u32 = 1;
 const MAGIC: &[u8; 8] = b"\x89KLB\r\n\x1a\n";
 const HEADER_BYTES: usize = MAGIC.len() + 4 + 8 + 8;
 const CHECKSUM_BYTES: usize = 4;
-
-/// Why a .klb or PTX file cannot be read.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ReadError {
-    #[error("not a kernlift bundle: it does not begin as a .klb file does")]
-    NotABundle,
-    #[error("not PTX: {0}")]
-    NotPtx(String),
-    #[error("the bundle is cut short after {length} bytes; copy or build it again")]
-    Truncated { length: usize },
-    #[error("the file is corrupt: {0}; copy or build it again")]
-    Corrupt(String),
-    #[error("the file has format version {version}, but this kernlift reads only up to {FORMAT_VERSION}; upgrade it")]
-    Newer { version: u32 },
-}
 
 #[derive(Serialize, Deserialize)]
 struct Contents {
@@ -74,6 +59,9 @@ impl Bundle {
         for CodeHeader { target, needs, length } in contents.code {
             code.push(Code { target, needs, bytes: take(length)?.to_vec() });
         }
+        if !body.is_empty() {
+            return Err(ReadError::Corrupt(format!("{} of its bytes belong to no part", body.len())));
+        }
         Self { manifest: contents.manifest, code }.checked()
     }
 
@@ -97,6 +85,7 @@ fn checked_body(bytes: &[u8]) -> Result<(usize, &[u8]), ReadError> {
             ReadError::NotABundle
         });
     };
+    FILE_BYTES.check(bytes.len())?;
     let (version, rest) = rest.split_first_chunk().ok_or_else(truncated)?;
     check_version(u32::from_le_bytes(*version))?;
     let (length, rest) = rest.split_first_chunk().ok_or_else(truncated)?;
@@ -114,12 +103,4 @@ fn checked_body(bytes: &[u8]) -> Result<(usize, &[u8]), ReadError> {
 
 pub(crate) fn check_version(version: u32) -> Result<(), ReadError> {
     if version > FORMAT_VERSION { Err(ReadError::Newer { version }) } else { Ok(()) }
-}
-
-pub(crate) fn to_json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("a manifest has no maps and no floats, so it is always JSON")
-}
-
-pub(crate) fn from_json<T: DeserializeOwned>(json: &[u8]) -> Result<T, ReadError> {
-    serde_json::from_slice(json).map_err(|error| ReadError::Corrupt(format!("its manifest cannot be read ({error})")))
 }

@@ -1,19 +1,33 @@
 //! The .klb format: all that kernlift's compiler and runtime share.
+//!
+//! Programs should depend on `kernlift`. What that does not re-export, or what is hidden here, may change in any release.
 
+#![warn(missing_docs)]
+
+#[allow(missing_docs)]
 pub mod abi;
+#[allow(missing_docs)]
 pub mod closures;
 mod container;
 mod entry;
+mod error;
+#[allow(missing_docs)]
 mod fault;
+mod file;
+mod json;
+pub mod limits;
+#[allow(missing_docs)]
 pub mod opencl;
 mod ptx;
 mod ptx_header;
 mod render;
+#[allow(missing_docs)]
 mod structs;
 mod target;
 
-pub use container::{FORMAT_VERSION, ReadError};
+pub use container::FORMAT_VERSION;
 pub use entry::{Element, Entry, EntryKind, Param, ParamKind, Scalar};
+pub use error::ReadError;
 pub use fault::{Align, FaultSite, Format, Location, Piece, Style, ValueKind};
 pub use render::{Fault, SourceLocation};
 pub use structs::{Field, FieldKind, StructType, Structs};
@@ -21,16 +35,19 @@ pub use target::{CpuLevel, Target, Wave};
 
 use serde::{Deserialize, Serialize};
 
-/// Compiled entries, for one target or several.
+/// Compiled entries, for one target or several, as `kernlift build` writes them. `Device::load` makes them ready to run.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Bundle {
+    #[doc(hidden)]
     pub manifest: Manifest,
+    #[doc(hidden)]
     pub code: Vec<Code>,
 }
 
 /// What is the same for every target.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
+    /// All that can be launched.
     pub entries: Vec<Entry>,
     /// Indexed by [`abi::State::site`].
     pub fault_sites: Vec<FaultSite>,
@@ -42,6 +59,7 @@ pub struct Manifest {
 /// Every entry of the manifest, compiled for one target.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Code {
+    /// What it runs on.
     pub target: Target,
     /// In the order of [`Manifest::entries`].
     pub needs: Vec<LaunchNeeds>,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::ReadError;
 use crate::abi::State;
-use crate::container::{from_json, to_json};
+use crate::json::{from_json, to_json};
 
 /// Starts the comment line that holds the [`Description`], as JSON.
 const PREFIX: &str = "// kernlift-opencl: ";

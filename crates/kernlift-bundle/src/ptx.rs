@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::abi::PTX_MANIFEST_PREFIX;
-use crate::container::{check_version, from_json, to_json};
+use crate::container::check_version;
+use crate::json::{from_json, to_json};
+use crate::limits::FILE_BYTES;
 use crate::{Bundle, Code, FORMAT_VERSION, LaunchNeeds, Manifest, ReadError, ptx_header};
 
 #[derive(Serialize, Deserialize)]
@@ -21,6 +23,7 @@ struct Versioned {
 
 impl Bundle {
     /// The PTX of `code`, with the manifest added as a last comment line for [`Bundle::from_ptx`].
+    #[doc(hidden)]
     pub fn standalone_ptx(&self, code: &Code) -> Vec<u8> {
         let line = ManifestLine { version: FORMAT_VERSION, manifest: self.manifest.clone(), needs: code.needs.clone() };
         let separator = if code.bytes.ends_with(b"\n") { "" } else { "\n" };
@@ -28,26 +31,24 @@ impl Bundle {
         [&code.bytes, comment.as_bytes()].concat()
     }
 
-    /// Reads a PTX file. One from another compiler has no manifest, so each `.entry` becomes a kernel with the
-    /// parameters that it declares, and a C++ kernel goes by its unmangled path.
+    /// Reads the contents of a PTX file. One from another compiler has no manifest, so each `.entry` becomes a kernel
+    /// with the parameters that it declares, and a C++ kernel goes by its unmangled path.
     pub fn from_ptx(bytes: &[u8]) -> Result<Self, ReadError> {
+        FILE_BYTES.check(bytes.len())?;
         let text = String::from_utf8_lossy(bytes);
         // Editors add the mark and NVRTC the terminator; no PTX reader takes either.
         let text = text.trim_start_matches('\u{feff}').trim_end_matches('\0');
-        let (manifest_lines, code_lines): (Vec<_>, Vec<_>) =
-            text.split_inclusive('\n').partition(|line| line.starts_with(PTX_MANIFEST_PREFIX));
-        let ptx = code_lines.concat();
-        let words = ptx_header::words(&ptx);
-        let target = ptx_header::target(&words)?;
-        let (manifest, needs) = match manifest_lines.last() {
-            Some(line) => {
-                let json = &line.as_bytes()[PTX_MANIFEST_PREFIX.len()..];
+        let (target, lines) = (ptx_header::target(text)?, text.split_inclusive('\n'));
+        let ptx: String = lines.clone().filter(|line| !line.starts_with(PTX_MANIFEST_PREFIX)).collect();
+        let (manifest, needs) = match lines.rev().find_map(|line| line.strip_prefix(PTX_MANIFEST_PREFIX)) {
+            Some(json) => {
+                let json = json.as_bytes();
                 check_version(from_json::<Versioned>(json)?.version)?;
                 let line: ManifestLine = from_json(json)?;
                 (line.manifest, line.needs)
             }
             None => {
-                let entries = ptx_header::entries(&words)?;
+                let entries = ptx_header::entries(&ptx)?;
                 let needs = vec![LaunchNeeds { lanes: 1, ..LaunchNeeds::default() }; entries.len()];
                 (Manifest { entries, ..Manifest::default() }, needs)
             }

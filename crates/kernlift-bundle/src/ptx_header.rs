@@ -1,62 +1,81 @@
 //! Finds the target and the kernels' signatures in PTX text. Instructions are skipped, so any PTX version will do.
 
+use std::{fmt, iter};
+
+use crate::limits::{PTX_KERNELS, PTX_SIGNATURE_WORDS};
 use crate::{Element, Entry, EntryKind, Param, ParamKind, ReadError, Scalar, Target};
 
+/// A mangled name can refer to its own parts, so that each few bytes of it double the text.
+const MOST_NAME_BYTES: usize = 4096;
+
 /// Directives, names, numbers and punctuation, without comments and strings.
-pub fn words(ptx: &str) -> Vec<&str> {
+fn words(mut rest: &str) -> impl Iterator<Item = &str> {
     let in_word = |c: char| c.is_ascii_alphanumeric() || "_$%".contains(c);
-    let mut words = Vec::new();
-    let mut rest = ptx.trim_start();
-    while let Some(first) = rest.chars().next() {
-        let skipped = [("//", "\n"), ("/*", "*/"), ("\"", "\"")]
-            .into_iter()
-            .find_map(|(open, close)| Some(rest.strip_prefix(open)?.split_once(close).map_or("", |(_, after)| after)));
-        rest = skipped.unwrap_or_else(|| {
-            let length = match first == '.' || in_word(first) {
-                true => rest[1..].find(|c| !in_word(c)).map_or(rest.len(), |end| end + 1),
-                false => first.len_utf8(),
-            };
-            words.push(&rest[..length]);
-            &rest[length..]
-        });
+    iter::from_fn(move || {
         rest = rest.trim_start();
-    }
-    words
+        while let Some(after) = after_comment_or_string(rest) {
+            rest = after.trim_start();
+        }
+        let first = rest.chars().next()?;
+        let length = match first == '.' || in_word(first) {
+            true => rest[1..].find(|c| !in_word(c)).map_or(rest.len(), |end| end + 1),
+            false => first.len_utf8(),
+        };
+        let word;
+        (word, rest) = rest.split_at(length);
+        Some(word)
+    })
 }
 
-pub fn target(words: &[&str]) -> Result<Target, ReadError> {
-    if words.first() != Some(&".version") {
+fn after_comment_or_string(text: &str) -> Option<&str> {
+    let (opening, close) = match text.as_bytes() {
+        [b'/', b'/', ..] => (2, "\n"),
+        [b'/', b'*', ..] => (2, "*/"),
+        [b'"', ..] => (1, "\""),
+        _ => return None,
+    };
+    Some(text[opening..].split_once(close).map_or("", |(_, after)| after))
+}
+
+pub fn target(ptx: &str) -> Result<Target, ReadError> {
+    let mut words = words(ptx);
+    if words.next() != Some(".version") {
         return Err(ReadError::NotPtx("it does not begin with a `.version` directive in ASCII or UTF-8".into()));
     }
     let capability = words
-        .iter()
-        .skip_while(|word| **word != ".target")
+        .skip_while(|word| *word != ".target")
         .find_map(|word| word.strip_prefix("sm_").or_else(|| word.strip_prefix("compute_")))
         .and_then(|name| name.trim_end_matches(char::is_alphabetic).parse().ok());
     capability.map(Target::Nvidia).ok_or_else(|| ReadError::NotPtx("it has no `.target sm_N` directive".into()))
 }
 
-pub fn entries(words: &[&str]) -> Result<Vec<Entry>, ReadError> {
-    let mut entries = Vec::new();
-    for declaration in words.split(|word| *word == ".entry").skip(1) {
-        let header_end = declaration.iter().position(|word| matches!(*word, "{" | ";"));
-        let (header, ending) = declaration.split_at(header_end.unwrap_or(0));
-        let [symbol, header @ ..] = header else {
-            return Err(ReadError::NotPtx("an `.entry` has no name or no body".into()));
+pub fn entries(ptx: &str) -> Result<Vec<Entry>, ReadError> {
+    let incomplete = || ReadError::NotPtx("an `.entry` has no name or no body".into());
+    let (mut words, mut entries, mut word_count) = (words(ptx), Vec::new(), 0);
+    while words.any(|word| word == ".entry") {
+        let mut signature = Vec::new();
+        let ending = loop {
+            match words.next().filter(|word| *word != ".entry").ok_or_else(incomplete)? {
+                ending @ ("{" | ";") => break ending,
+                word => signature.push(word),
+            }
+            word_count += 1;
+            PTX_SIGNATURE_WORDS.check(word_count)?;
         };
+        let (&symbol, rest) = signature.split_first().ok_or_else(incomplete)?;
         // A `.pragma` may stand between the parameters and the body, and ends in a semicolon too.
-        if ending[0] == ";" && !header.contains(&".pragma") {
+        if ending == ";" && !rest.contains(&".pragma") {
             continue;
         }
-        let params = header.split(|word| *word == ".param").skip(1).map(param).collect::<Option<_>>();
+        let params = rest.split(|word| *word == ".param").skip(1).map(param).collect::<Option<_>>();
         let params = params.ok_or_else(|| ReadError::NotPtx(format!("cannot read the parameters of `{symbol}`")))?;
-        entries.push(Entry {
-            name: source_name(symbol),
-            symbol: symbol.to_string(),
-            kind: EntryKind::Kernel,
+        entries.push(Entry::new(
+            source_name(symbol).unwrap_or(symbol.into()),
+            symbol.into(),
+            EntryKind::Kernel,
             params,
-            structs: Default::default(),
-        });
+        ));
+        PTX_KERNELS.check(entries.len())?;
     }
     Ok(entries)
 }
@@ -83,9 +102,23 @@ fn param(words: &[&str]) -> Option<Param> {
     Some(Param { name: String::new(), kind })
 }
 
-fn source_name(symbol: &str) -> String {
-    let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
+fn source_name(symbol: &str) -> Option<String> {
     // Without the prefix, a plain name such as `f` would be read as a mangled type.
-    let mangled = symbol.starts_with("_Z").then(|| cpp_demangle::Symbol::new(symbol).ok()).flatten();
-    mangled.and_then(|mangled| mangled.demangle_with_options(&options).ok()).unwrap_or_else(|| symbol.into())
+    if !symbol.starts_with("_Z") || symbol.len() > MOST_NAME_BYTES {
+        return None;
+    }
+    let (mut name, options) = (Name::default(), cpp_demangle::DemangleOptions::new().no_params().no_return_type());
+    cpp_demangle::Symbol::new(symbol).ok()?.structured_demangle(&mut name, &options).ok()?;
+    Some(name.0)
+}
+
+/// It takes no more than [`MOST_NAME_BYTES`].
+#[derive(Default)]
+struct Name(String);
+
+impl fmt::Write for Name {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0.push_str(text);
+        if self.0.len() > MOST_NAME_BYTES { Err(fmt::Error) } else { Ok(()) }
+    }
 }

@@ -9,17 +9,22 @@ use crate::{Align, FaultSite, Format, Location, Manifest, Piece, Style, ValueKin
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub struct Fault {
-    /// The lowest item that failed, numbered as [`State::item`] is.
+    /// The lowest item that failed. A kernel's items are its threads, block by block, with x varying fastest.
     pub item: u64,
+    /// `None` where the code has no debug info.
     pub location: Option<SourceLocation>,
+    /// What native code would have printed.
     pub message: String,
 }
 
+/// A place in the source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SourceLocation {
+    /// As the language's compiler named it.
     pub file: String,
+    /// From 1.
     pub line: u32,
-    /// 0 when unknown.
+    /// From 1, or 0 when unknown.
     pub column: u32,
 }
 

@@ -2,16 +2,21 @@
 
 use serde::{Deserialize, Serialize};
 
+/// A kind of machine. It displays as its name, such as `sm_90`, `gfx1100` or `cpu-avx2`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Target {
     /// PTX for this compute capability, such as 90, and later ones.
     Nvidia(u32),
-    /// A code object for just this processor, such as `0x90a` for gfx90a.
+    /// A code object for just one of AMD's processors.
     Amd {
+        /// Such as `0x90a` for gfx90a.
         gfx: u32,
+        /// The size of its waves.
         wave: Wave,
     },
+    /// A shared object for x86-64 Linux, for this level and higher ones.
     Cpu(CpuLevel),
     /// OpenCL C 1.2, which the device's runtime compiles.
     #[serde(rename = "opencl")]
@@ -22,12 +27,15 @@ pub enum Target {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Wave {
+    /// 64, which every processor has.
     Of64,
+    /// 32, from gfx10 on.
     Of32,
 }
 
 impl Wave {
     /// Processors before gfx10 have no other.
+    #[doc(hidden)]
     pub const fn default_of(gfx: u32) -> Self {
         if gfx < 0x1000 { Self::Of64 } else { Self::Of32 }
     }
@@ -37,15 +45,20 @@ impl Wave {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum CpuLevel {
+    /// SSE4.2.
     Sse,
+    /// AVX2 and FMA.
     Avx2,
+    /// AVX-512 F, BW, CD, DQ and VL.
     Avx512,
 }
 
 impl CpuLevel {
+    #[doc(hidden)]
     pub const ALL: [Self; 3] = [Self::Sse, Self::Avx2, Self::Avx512];
 
     /// The highest level that this machine runs.
+    #[doc(hidden)]
     pub fn of_this_machine() -> Self {
         macro_rules! has {
             ($($feature:tt),*) => { $(is_x86_feature_detected!($feature))&&* };

@@ -37,7 +37,8 @@ const char *kernlift_error(void);
 kernlift_status kernlift_open(const char *name, kernlift_device **device);
 const char *kernlift_device_name(const kernlift_device *device);
 
-/* Of a .klb file. Its code becomes part of the process, so trust it as you would a library. */
+/* Of a .klb file, or by its path of a .ptx file too. A bundle's code becomes part of the process, so trust it as you
+ * would a library. */
 kernlift_status kernlift_load_file(const kernlift_device *device, const char *path, kernlift_module **module);
 kernlift_status kernlift_load(const kernlift_device *device, const void *bundle, size_t bytes, kernlift_module **module);
 

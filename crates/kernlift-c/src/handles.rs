@@ -1,7 +1,6 @@
 //! Opening devices and loading bundles.
 
 use std::ffi::{CString, OsStr, c_char};
-use std::fs;
 use std::mem::MaybeUninit;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
@@ -62,9 +61,8 @@ pub unsafe extern "C" fn kernlift_load_file(
     make(module, "module", || {
         // SAFETY: the caller vouches for it.
         let path = Path::new(OsStr::from_bytes(given(unsafe { text(path) }, "path")?.to_bytes()));
-        let unreadable = |cause: String| Error::Load(format!("cannot read {}: {cause}", path.display()));
-        let bytes = fs::read(path).map_err(|error| unreadable(error.to_string()))?;
-        let bundle = Bundle::from_bytes(&bytes).map_err(|error| unreadable(error.to_string()))?;
+        let unreadable = |cause| Error::Load(format!("cannot read {}: {cause}", path.display()));
+        let bundle = Bundle::from_file(path).map_err(unreadable)?;
         // SAFETY: the caller vouches for the code.
         unsafe { given(device, "device")?.device.load(&bundle) }
     })

@@ -45,8 +45,7 @@ pub fn measure(path: &Path, settings: &Settings) -> Result<Vec<Measured>, Error>
             kernels.retain(|kernel| wanted.is_empty() || wanted.contains(&kernel.build.target));
             return Ok(kernels);
         }
-        "klb" => Bundle::from_bytes(&read()?).map_err(|error| failed(path, error))?,
-        "ptx" => Bundle::from_ptx(&read()?).map_err(|error| failed(path, error))?,
+        "klb" | "ptx" => Bundle::from_file(path).map_err(|error| failed(path, error))?,
         _ => compile(path, settings).map_err(|error| failed(path, error.to_string().trim_end()))?,
     };
     measure_bundle(&bundle, &settings.targets).map_err(|problem| failed(path, problem))

@@ -43,12 +43,12 @@ impl Context {
         Attribute(llvm!(LLVMCreateEnumAttribute(self.0, kind_named(name), value)))
     }
 
-    /// One in quotes, such as `"target-cpu"="x86-64-v3"`.
     /// For a 64-bit parameter that is below `limit`.
     pub fn range_attribute(self, limit: u64) -> Attribute {
         Attribute(llvm!(LLVMCreateConstantRangeAttribute(self.0, kind_named("range"), 64, &0, &limit)))
     }
 
+    /// One in quotes, such as `"target-cpu"="x86-64-v3"`.
     pub fn string_attribute(self, key: &str, value: &str) -> Attribute {
         let (key_length, value_length) = (key.len() as u32, value.len() as u32);
         Attribute(llvm!(LLVMCreateStringAttribute(

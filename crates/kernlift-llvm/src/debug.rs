@@ -254,17 +254,9 @@ impl Inst {
 impl Global {
     /// A variable's description.
     pub fn debug_variable(self) -> Option<Metadata> {
-        let (context, mut count) = (self.is_variable().then(|| self.ty().context())?, 0);
-        let attached = llvm!(LLVMGlobalCopyAllMetadata(self.raw(), &mut count));
-        let is_debug = |&at: &u32| llvm!(LLVMValueMetadataEntriesGetKind(attached, at)) == context.metadata_kind("dbg");
-        let expression =
-            (0..count as u32).find(is_debug).map(|at| llvm!(LLVMValueMetadataEntriesGetMetadata(attached, at)));
-        llvm!(LLVMDisposeValueMetadataEntries(attached));
-        context.metadata(expression?)?.operand(0)
+        self.is_variable().then(|| self.metadata("dbg"))??.operand(0)
     }
-}
 
-impl Function {
     pub fn metadata(self, kind: &str) -> Option<Metadata> {
         let (context, mut count) = (self.ty().context(), 0);
         let entries = llvm!(LLVMGlobalCopyAllMetadata(self.raw(), &mut count));
@@ -274,12 +266,14 @@ impl Function {
         llvm!(LLVMDisposeValueMetadataEntries(entries));
         node
     }
+}
 
+impl Function {
     pub fn subprogram(self) -> Option<Metadata> {
         self.ty().context().metadata(llvm!(LLVMGetSubprogram(self.raw())))
     }
 
-    pub fn set_subprogram(self, subprogram: Option<Metadata>) {
+    pub(crate) fn set_subprogram(self, subprogram: Option<Metadata>) {
         assert!(subprogram.is_none_or(Metadata::is_subprogram));
         llvm!(LLVMSetSubprogram(self.raw(), subprogram.map_or(std::ptr::null_mut(), |subprogram| subprogram.raw)));
     }

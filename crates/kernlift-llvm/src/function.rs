@@ -75,12 +75,8 @@ impl Function {
         }
     }
 
-    pub fn set_personality(self, personality: Option<Value>) {
-        llvm!(LLVMSetPersonalityFn(self.raw(), personality.map_or(std::ptr::null_mut(), Value::raw)));
-    }
-
     pub fn remove_personality(self) {
-        self.set_personality(None);
+        llvm!(LLVMSetPersonalityFn(self.raw(), std::ptr::null_mut()));
     }
 
     /// Leaves it with no garbage collector.

@@ -178,7 +178,7 @@ impl Module {
     }
 
     /// The nodes of `!name = !{...}`.
-    pub fn named_metadata(&self, name: &str) -> Vec<Metadata> {
+    pub(crate) fn named_metadata(&self, name: &str) -> Vec<Metadata> {
         let name = text::c_string(name);
         let count = llvm!(LLVMGetNamedMetadataNumOperands(self.raw, name.as_ptr()));
         let nodes = text::filled(count, |out| llvm!(LLVMGetNamedMetadataOperands(self.raw, name.as_ptr(), out)));

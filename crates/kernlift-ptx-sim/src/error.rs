@@ -9,6 +9,8 @@ pub(crate) type Result<T> = std::result::Result<T, Error>;
 pub enum ErrorKind {
     /// The text is not valid PTX.
     Parse,
+    /// The module is past one of the limits on size and nesting.
+    TooLarge,
     /// An instruction, modifier or external function that the simulator lacks. It is reported when a thread runs it.
     Unsupported,
     /// The module has no such entry.

@@ -34,6 +34,7 @@ mod device;
 mod error;
 mod float;
 mod lanes;
+mod limits;
 mod load;
 mod memory;
 mod module;

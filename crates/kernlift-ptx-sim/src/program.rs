@@ -11,6 +11,9 @@ use crate::syntax::Position;
 /// The least that a call takes of the stack. A GPU also saves registers there.
 pub(crate) const CALL_STACK_BYTES: usize = 16;
 
+/// In one error. Runaway recursion would otherwise list thousands.
+pub(crate) const MAX_SOURCES: usize = 32;
+
 #[derive(Default)]
 pub(crate) struct Program {
     pub functions: Vec<Function>,
@@ -68,7 +71,7 @@ impl LineTable {
 }
 
 /// The sizes in bytes of what a function takes and returns.
-#[derive(Clone, Default, PartialEq, Eq)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Signature {
     pub parameters: Vec<usize>,
     pub results: Vec<usize>,

@@ -54,7 +54,7 @@ fn integers() {
     let mut random = Rng::with_seed(1);
     for _ in 0..100_000 {
         let size = random.choice(["", "h", "hh", "l", "ll", "z", "j", "t"]).unwrap();
-        let letter = random.choice(['d', 'i', 'u', 'o', 'x', 'X']).unwrap();
+        let letter = random.choice(['d', 'i', 'u', 'o', 'x', 'X', 'b', 'B']).unwrap();
         let value = (random.i64(..) >> random.u8(..64)) as u64;
         compare(&format!("a{}{size}{letter}%%", start(&mut random)), &[value], random.usize(..80));
         compare(&format!("{}p", start(&mut random)), &[value], 2000);

@@ -59,6 +59,7 @@ impl<'a> Arg<'a> {
     }
 
     /// As [`Self::buffer_of`], for one number. In a [`Struct`] of unknown type it is that number, not a pointer to it.
+    #[doc(hidden)]
     pub fn number_in(element: Element, bytes: &'a Buffer<u8>) -> Self {
         Self(Value::Buffer(&bytes.span.memory, element, true))
     }
@@ -111,7 +112,7 @@ impl<'a, T: Pod> From<&'a Buffer<T>> for Arg<'a> {
     }
 }
 
-/// The structs must outlive the launch.
+/// Also gives the structs that it built, which must outlive the launch.
 pub(crate) fn bind<'a>(
     entry: &'a Entry,
     device: &'a Device,
@@ -218,6 +219,7 @@ pub(crate) fn type_name(kind: ParamKind) -> String {
         ParamKind::Slice { element, writable } => {
             format!("&{}[{}]", if writable { "mut " } else { "" }, element_name(element))
         }
+        _ => format!("{kind:?}"),
     }
 }
 

@@ -26,6 +26,14 @@ impl<T: Copy + Send + Sync + 'static> Plain for T {}
 ///
 /// A buffer that a failed launch should have written holds that error until it is overwritten. Reading it gives the
 /// error, and a launch that uses it does not run, but passes the error on.
+///
+/// ```
+/// let device = kernlift::Device::default()?;
+/// let mut buffer = device.upload(&[1.0f32, 2.0])?;
+/// buffer.write(&[3.0, 4.0])?;
+/// assert_eq!((buffer[0], buffer.to_vec()?), (3.0, vec![3.0, 4.0]));
+/// # Ok::<(), kernlift::Error>(())
+/// ```
 #[repr(C)]
 pub struct Buffer<T> {
     pub(crate) span: Span<T>,

@@ -23,6 +23,7 @@ pub enum Stream {
 
 impl Stream {
     /// Writes `text` to this process's own stream, and flushes that.
+    #[doc(hidden)]
     pub fn write(self, text: &[u8]) -> io::Result<()> {
         match self {
             Self::Output => io::stdout().write_all(text).and_then(|()| io::stdout().flush()),

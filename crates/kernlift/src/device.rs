@@ -8,7 +8,7 @@ use std::{env, fmt};
 use kernlift_bundle::Target;
 
 use crate::closures::Launcher;
-use crate::drivers::{Driver, cpu, cuda, hip, opencl, ptx_sim};
+use crate::drivers::{Driver, cpu, cuda, hip, opencl, ordinal, ptx_sim};
 use crate::queue::Queue;
 use crate::{Error, Result};
 
@@ -26,6 +26,16 @@ const LOCAL_RANKS: [&str; 4] =
 /// Something that runs kernels. Clones are cheap, and name the same device and the same queue of launches.
 ///
 /// When the last clone and the last of its buffers are dropped, it waits for the launches that are still queued.
+///
+/// ```
+/// use kernlift::Device;
+///
+/// for info in Device::list() {
+///     println!("{}: {}", info.name, info.description);
+/// }
+/// assert_eq!(Device::open("cpu")?.map(0..3, |i| i * i)?.to_vec()?, [0, 1, 4]);
+/// # Ok::<(), kernlift::Error>(())
+/// ```
 pub struct Device {
     pub(crate) driver: Arc<dyn Driver>,
     pub(crate) launcher: Arc<Launcher>,
@@ -52,9 +62,10 @@ impl Device {
         let driver: Arc<dyn Driver> = match name {
             cpu::NAME => Arc::new(cpu::Cpu::new()),
             ptx_sim::NAME => Arc::new(ptx_sim::Simulator::new()),
-            _ if let Some(ordinal) = hip::ordinal(name) => Arc::new(hip::Hip::open(ordinal)?),
-            _ if let Some(ordinal) = opencl::ordinal(name) => opencl::OpenCl::open(ordinal)?,
-            _ => Arc::new(cuda::Gpu::open(cuda::ordinal(name).ok_or_else(|| Error::UnknownDevice(name.into()))?)?),
+            _ if let Some(ordinal) = ordinal(name, cuda::NAME) => Arc::new(cuda::Gpu::open(ordinal)?),
+            _ if let Some(ordinal) = ordinal(name, hip::NAME) => Arc::new(hip::Hip::open(ordinal)?),
+            _ if let Some(ordinal) = ordinal(name, opencl::NAME) => opencl::OpenCl::open(ordinal)?,
+            _ => return Err(Error::UnknownDevice(name.into())),
         };
         Ok(Self::over(driver))
     }

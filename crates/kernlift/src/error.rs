@@ -5,7 +5,7 @@ use kernlift_bundle::{Fault, ReadError};
 /// The result of this crate's calls.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Why a call failed. The device stays usable, unless a [`Error::Crash`] says otherwise.
+/// Why a call failed. The device stays usable, unless an [`Error::Crash`] says otherwise.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -17,13 +17,14 @@ pub enum Error {
     Unavailable(String),
     /// The device or the host has too little memory left.
     #[error("{device} is out of memory: no room for {needed}")]
+    #[non_exhaustive]
     OutOfMemory {
         /// The device's name.
         device: String,
         /// What was asked for, in words.
         needed: String,
     },
-    /// The bytes are not PTX.
+    /// A bundle or PTX cannot be read.
     #[error(transparent)]
     Read(#[from] ReadError),
     /// There is no code for the device, or the device refused it.
@@ -34,6 +35,7 @@ pub enum Error {
     NoSuchEntry(String),
     /// An argument does not fit its parameter.
     #[error("{message}")]
+    #[non_exhaustive]
     Argument {
         /// Its place among the arguments, from 0.
         index: usize,

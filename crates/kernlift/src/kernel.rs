@@ -4,16 +4,11 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use kernlift_bundle::abi::MAX_BLOCK_THREADS;
 use kernlift_bundle::{Entry, EntryKind, Target};
 
 use crate::console::{Printer, Stream};
 use crate::drivers::{Call, Shape, ptx_sim};
-use crate::{Arg, Error, Module, Result, argument, number};
-
-/// CUDA's limits hold on every device, so that a launch which works on one works on all.
-const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
-const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
+use crate::{Arg, Error, Grid, Module, Result, argument, number};
 
 /// Only the device knows how long a loop is. These blocks and threads fill a large GPU, and any code fits such a block.
 const GPU_LOOP_GRID: (u32, u32) = (2048, 128);
@@ -23,63 +18,32 @@ const SIMULATED_LOOP_GRID: (u32, u32) = (4, 64);
 const LOOP_BLOCKS_PER_CORE: u32 = 8;
 
 /// An entry of a [`Module`], which it keeps loaded.
+///
+/// Its [`EntryKind`] says whether [`launch_map`](Self::launch_map), [`launch_grid`](Self::launch_grid) or
+/// [`launch_loop`](Self::launch_loop) runs it.
+///
+/// ```
+/// use kernlift::{Device, Grid};
+///
+/// // Any compiler's PTX will do. In this one, thread `t` sets `out[t]` to `first + t`.
+/// # let ptx = ".version 8.0\n.target sm_75\n.address_size 64
+/// # .visible .entry count(.param .u32 first, .param .u64 out) {
+/// #     .reg .b32 %r<2>; .reg .b64 %rd<1>;
+/// #     mov.u32 %r0, %tid.x; ld.param.u32 %r1, [first]; add.u32 %r1, %r1, %r0;
+/// #     ld.param.u64 %rd0, [out]; mad.wide.u32 %rd0, %r0, 4, %rd0; st.u32 [%rd0], %r1; ret;
+/// # }";
+/// let device = Device::open("ptx-sim")?;
+/// let (count, out) = (device.load_ptx(ptx)?.kernel("count")?, device.zeroed::<u32>(4)?);
+/// // SAFETY: each thread writes its own element.
+/// unsafe { count.launch_grid(Grid::new([1, 1, 1], [4, 1, 1]), &[10.into(), (&out).into()]) }?;
+/// assert_eq!(out.to_vec()?, [10, 11, 12, 13]);
+/// # Ok::<(), kernlift::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Kernel {
     pub(crate) module: Module,
     pub(crate) index: usize,
     pub(crate) printer: Printer,
-}
-
-/// The threads of a launch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Grid {
-    /// How many blocks there are along x, y and z.
-    pub blocks: [u32; 3],
-    /// How many threads a block has along x, y and z.
-    pub threads: [u32; 3],
-    /// Each block's dynamic shared memory.
-    pub shared_bytes: u32,
-}
-
-impl Grid {
-    /// A grid without dynamic shared memory.
-    pub fn new(blocks: [u32; 3], threads: [u32; 3]) -> Self {
-        Self { blocks, threads, shared_bytes: 0 }
-    }
-
-    /// The same grid with dynamic shared memory.
-    #[must_use]
-    pub fn with_shared_bytes(self, shared_bytes: u32) -> Self {
-        Self { shared_bytes, ..self }
-    }
-
-    /// A thread for each item, as far as a grid reaches. The code of a map strides over the rest.
-    pub(crate) fn covering(items: u64, threads: u32) -> Self {
-        Self::new([items.div_ceil(threads.into()).min(MAX_GRID[0].into()) as u32, 1, 1], [threads, 1, 1])
-    }
-
-    pub(crate) fn block_count(&self) -> u64 {
-        self.blocks.into_iter().map(u64::from).product()
-    }
-
-    pub(crate) fn threads_in_block(&self) -> u64 {
-        self.threads.into_iter().map(u64::from).product()
-    }
-
-    pub(crate) fn check(&self) -> Result<()> {
-        for (what, sizes, limits) in [("grid", self.blocks, MAX_GRID), ("block", self.threads, MAX_BLOCK)] {
-            for ((axis, size), limit) in ['x', 'y', 'z'].into_iter().zip(sizes).zip(limits) {
-                if !(1..=limit).contains(&size) {
-                    return Err(Error::Usage(format!("a {what}'s size along {axis} is 1 to {limit}, not {size}")));
-                }
-            }
-        }
-        match self.threads_in_block() {
-            ..=MAX_BLOCK_THREADS => Ok(()),
-            threads => Err(Error::Usage(format!("a block has at most {MAX_BLOCK_THREADS} threads, not {threads}"))),
-        }
-    }
 }
 
 impl Kernel {
@@ -159,8 +123,8 @@ impl Kernel {
     fn wrong_launch(&self, given: &str) -> Error {
         let (kind, wanted) = match self.entry().kind {
             EntryKind::Map { .. } => ("map", "an item count"),
-            EntryKind::Kernel => ("kernel", "a grid and a block"),
             EntryKind::Loop => ("loop", "its count from its arguments"),
+            _ => ("kernel", "a grid and a block"),
         };
         Error::Usage(format!("`{}` is a {kind}: it takes {wanted}, not {given}", self.entry().name))
     }

@@ -21,10 +21,9 @@
 //! ```no_run
 //! use kernlift::{Bundle, Device};
 //!
-//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
 //! // Made by `kernlift build scale.rs --map scale -o scale.klb`, from
 //! // `fn scale(i: usize, input: &[f32], gain: f32, output: &mut [f32])`.
-//! let bundle = Bundle::from_bytes(&std::fs::read("scale.klb")?)?;
+//! let bundle = Bundle::from_file("scale.klb")?;
 //! let device = Device::open_default()?;
 //! let input = device.upload(&[1.0f32, 2.0, 3.0])?;
 //! let output = device.zeroed::<f32>(3)?;
@@ -34,8 +33,7 @@
 //!     scale.launch_map(3, &[(&input).into(), 0.5.into(), (&output).into()])?;
 //! }
 //! assert_eq!(output.to_vec()?, [0.5, 1.0, 1.5]);
-//! # Ok(())
-//! # }
+//! # Ok::<(), kernlift::Error>(())
 //! ```
 //!
 //! A closure's launch is queued. Every other call returns once the device has done the work. Devices, buffers and
@@ -50,6 +48,7 @@ mod console;
 mod device;
 mod drivers;
 mod error;
+mod grid;
 mod heap;
 mod instance;
 mod kernel;
@@ -72,7 +71,8 @@ pub use closures::{
 pub use console::Stream;
 pub use device::{Device, DeviceInfo};
 pub use error::{Error, Result};
-pub use kernel::{Grid, Kernel};
+pub use grid::Grid;
+pub use kernel::Kernel;
 pub use kernlift_bundle::{
     Bundle, CpuLevel, Element, Entry, EntryKind, Fault, Param, ParamKind, ReadError, Scalar, SourceLocation, Target,
     Wave,

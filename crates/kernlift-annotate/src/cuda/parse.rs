@@ -16,7 +16,7 @@ use crate::clang::{Diagnostic, Library, TranslationUnit};
 use crate::flags::Dialect;
 use crate::message::{self, Message};
 use crate::source::{Source, Sources, shown};
-use crate::{Error, Result};
+use crate::{Error, Result, nesting};
 
 /// What nvcc 13 compiles for by default.
 const DEFAULT_ARCHITECTURE: u32 = 750;
@@ -46,6 +46,7 @@ pub fn add_unit(
     sources: &Sources,
 ) -> Result<Vec<PathBuf>> {
     let (dialect, known) = (unit.dialect(sources), unit.sources(sources));
+    known.iter().try_for_each(nesting::check)?;
     let arguments = toolkit::clang_arguments(unit, dialect, library)?;
     let mut parser =
         Parser { unit, dialect, library, sources, arguments, overlays: vec![toolkit::prelude(dialect, &known)] };

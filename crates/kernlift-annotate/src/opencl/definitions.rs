@@ -1,6 +1,6 @@
 //! Makes sure that each use of `INLINE` and `NOINLINE` comes after a definition.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::rc::Rc;
@@ -59,7 +59,7 @@ pub fn provide(
             blocks.entry(home).or_default().push(name);
         }
         for id in users {
-            if visibility.is_known(id, first_uses[&(id, name)], &mut Vec::new()) {
+            if visibility.is_known(id, first_uses[&(id, name)], &mut HashSet::new(), &mut HashSet::new()) {
                 continue;
             }
             visibility.defined.insert(id, 0);
@@ -100,11 +100,10 @@ fn definition(which: Macro) -> String {
 }
 
 impl Visibility<'_> {
-    fn is_defined_before(&self, id: FileId, offset: usize, open: &mut Vec<FileId>) -> bool {
-        if open.contains(&id) {
+    fn is_defined_before(&self, id: FileId, offset: usize, open: &mut HashSet<FileId>) -> bool {
+        if !open.insert(id) {
             return false;
         }
-        open.push(id);
         let mut inclusions =
             self.project.files[id].inclusions.iter().filter(|it| it.offset <= offset && !it.is_conditional);
         self.defined.get(&id).is_some_and(|&from| from <= offset)
@@ -112,8 +111,9 @@ impl Visibility<'_> {
     }
 
     /// A header may count on the files that include it. A `.cl` file may be compiled alone.
-    fn is_known(&self, id: FileId, offset: usize, outer: &mut Vec<FileId>) -> bool {
-        if self.is_defined_before(id, offset, &mut outer.clone()) {
+    /// `served` remembers the headers whose includers all know it, since very many ways may lead to each.
+    fn is_known(&self, id: FileId, offset: usize, outer: &mut HashSet<FileId>, served: &mut HashSet<FileId>) -> bool {
+        if served.contains(&id) || self.is_defined_before(id, offset, &mut outer.clone()) {
             return true;
         }
         let files = self.project.files.iter().enumerate();
@@ -121,11 +121,12 @@ impl Visibility<'_> {
             file.inclusions.iter().filter(|it| it.file == id).map(move |it| (from, it.offset))
         });
         let includers: Vec<_> = includers.filter(|(from, _)| *from != id && !outer.contains(from)).collect();
-        outer.push(id);
+        outer.insert(id);
         let is_known = !has_extension(&self.project.files[id].source.path, &["cl"])
             && !includers.is_empty()
-            && includers.into_iter().all(|(from, offset)| self.is_known(from, offset - 1, outer));
-        outer.pop();
+            && includers.into_iter().all(|(from, offset)| self.is_known(from, offset - 1, outer, served));
+        outer.remove(&id);
+        served.extend(is_known.then_some(id));
         is_known
     }
 }

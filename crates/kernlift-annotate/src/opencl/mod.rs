@@ -12,7 +12,7 @@ use std::rc::Rc;
 use crate::edits::Edits;
 use crate::message::Message;
 use crate::source::{Source, Sources};
-use crate::{Request, Result};
+use crate::{Request, Result, nesting};
 use project::Project;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -38,6 +38,7 @@ pub fn migrate(named: &[Rc<Source>], request: &Request, sources: &Sources, edits
         return Ok(Vec::new());
     }
     let project = Project::of(named, request, sources)?;
+    project.files.iter().try_for_each(|file| nesting::check(&file.source))?;
     let removed = redefinitions::remove(&project, edits)?;
     if request.drop_inline {
         hints::drop(&project, edits);

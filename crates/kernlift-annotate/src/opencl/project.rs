@@ -1,5 +1,6 @@
 //! The sources that were named, and all that they include.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::{env, iter};
@@ -28,7 +29,7 @@ pub struct Project {
     pub files: Vec<File>,
     pub macro_header: Option<FileId>,
     /// For each file, itself and all that it includes.
-    closures: Vec<Vec<FileId>>,
+    closures: Vec<HashSet<FileId>>,
 }
 
 impl Project {
@@ -95,11 +96,10 @@ fn macro_header(path: &Path, sources: &Sources) -> Result<Rc<Source>> {
     Ok(header)
 }
 
-fn closure(files: &[File], start: FileId) -> Vec<FileId> {
-    let (mut found, mut pending) = (Vec::new(), vec![start]);
+fn closure(files: &[File], start: FileId) -> HashSet<FileId> {
+    let (mut found, mut pending) = (HashSet::new(), vec![start]);
     while let Some(file) = pending.pop() {
-        if !found.contains(&file) {
-            found.push(file);
+        if found.insert(file) {
             pending.extend(files[file].inclusions.iter().map(|inclusion| inclusion.file));
         }
     }

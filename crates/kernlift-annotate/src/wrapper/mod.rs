@@ -15,7 +15,7 @@ use crate::cuda::{self, Marking, Unit, toolkit};
 use crate::edits::Edits;
 use crate::flags::{Dialect, Flags};
 use crate::source::Sources;
-use crate::{Error, Result, message};
+use crate::{Error, Result, message, nesting};
 use mirror::Mirror;
 
 /// With these, the compiler makes no code.
@@ -34,7 +34,8 @@ pub fn hipcc() -> ExitCode {
 
 fn main(dialect: Dialect, name: &str) -> ExitCode {
     let mut arguments: Vec<_> = env::args_os().skip(1).collect();
-    let result = real_compiler(dialect, name, &mut arguments).and_then(|compiler| compile(&compiler, name, &arguments));
+    let result = real_compiler(dialect, name, &mut arguments)
+        .and_then(|compiler| nesting::on_large_stack(|| compile(&compiler, name, &arguments)));
     result.unwrap_or_else(|error| {
         say(&if let Error::Refused(text) = error { text } else { format!("error: {error}") });
         ExitCode::FAILURE

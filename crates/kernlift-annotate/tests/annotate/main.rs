@@ -3,6 +3,8 @@
 //! The tests need a working folder and an environment of their own, so this program is also what they run.
 
 mod cases;
+mod mutations;
+mod nesting;
 mod nim;
 mod opencl;
 mod wrapper;
@@ -31,6 +33,11 @@ fn main() -> ExitCode {
         return program();
     }
     let mut trials = vec![
+        trial("mutations::sources", mutations::sources),
+        trial("nesting::past_the_limits", nesting::past_the_limits),
+        trial("nesting::within_the_limits", nesting::within_the_limits),
+        trial("nesting::lattice_of_includes", nesting::lattice_of_includes),
+        trial("nesting::flags_that_include_themselves", nesting::flags_that_include_themselves),
         trial("nim::nvcc", nim::nvcc),
         trial("nim::hipcc", nim::hipcc),
         trial("old_libclang", cases::old_libclang),

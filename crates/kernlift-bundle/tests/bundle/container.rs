@@ -5,7 +5,7 @@ use proptest::sample::Index;
 use crate::samples;
 
 /// Never write this file again: users have files like it.
-const VERSION_1: &[u8] = include_bytes!("../data/version-1.klb");
+pub const VERSION_1: &[u8] = include_bytes!("../data/version-1.klb");
 
 #[test]
 fn a_version_1_file_opens() {
@@ -35,9 +35,28 @@ fn each_kind_of_damage_is_named() {
     let version = FORMAT_VERSION + 1;
     assert_eq!(Bundle::from_bytes(&with_byte(8, version as u8)), Err(ReadError::Newer { version }));
 
+    let (contents, code) = samples::parts(VERSION_1);
+    assert!(message(&samples::sealed(contents, &code[1..])).contains("a part runs past the end"));
+    assert!(
+        message(&samples::sealed(contents, &[code, b"more"].concat())).contains("4 of its bytes belong to no part")
+    );
+
     let mut uneven = samples::version_1();
     uneven.code[1].needs.pop();
     assert!(message(&uneven.to_bytes()).contains("its code for cpu-sse does not match its entries"));
+}
+
+#[test]
+fn a_file_is_read_by_its_extension() {
+    let (folder, bundle) = (tempfile::tempdir().unwrap(), samples::version_1());
+    let read = |name: &str, bytes: &[u8]| {
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+        Bundle::from_file(folder.path().join(name))
+    };
+    assert_eq!(read("a.PTX", &bundle.standalone_ptx(&bundle.code[0])).unwrap().manifest, bundle.manifest);
+    assert_eq!(read("a.klb", VERSION_1), Ok(bundle));
+    assert_eq!(read("a.klb", samples::PTX.as_bytes()), Err(ReadError::NotABundle));
+    assert!(matches!(Bundle::from_file(folder.path()), Err(ReadError::Io(_))));
 }
 
 proptest! {

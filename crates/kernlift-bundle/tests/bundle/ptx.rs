@@ -1,9 +1,8 @@
 use kernlift_bundle::{Bundle, Element, EntryKind, ParamKind, ReadError, Scalar, Target};
-use proptest::prelude::*;
 
 use crate::samples;
 
-const FOREIGN: &str = r#"// .entry in_a_comment()
+pub const FOREIGN: &str = r#"// .entry in_a_comment()
 .version 8.8
 .target debug, sm_90a
 .address_size 64
@@ -25,7 +24,7 @@ fn ptx_only() -> Bundle {
     bundle
 }
 
-fn standalone() -> String {
+pub fn standalone() -> String {
     let bundle = ptx_only();
     String::from_utf8(bundle.standalone_ptx(&bundle.code[0])).unwrap()
 }
@@ -77,17 +76,5 @@ fn other_files_are_not_taken_for_ptx() {
     let bad_param = format!("{}.entry k(.param x) {{}}", samples::PTX);
     for text in ["", "int main() {}", ".version 8.0", &bad_param] {
         assert!(matches!(Bundle::from_ptx(text.as_bytes()), Err(ReadError::NotPtx(_))), "{text}");
-    }
-}
-
-proptest! {
-    #![proptest_config(crate::seeded(500))]
-
-    #[test]
-    fn damaged_ptx_gives_an_error_or_a_consistent_bundle(at in 0..FOREIGN.len(), cut in 0..40usize, noise in ".{0,3}") {
-        let damaged = format!("{}{noise}{}", &FOREIGN[..at], FOREIGN.get(at + cut..).unwrap_or(""));
-        if let Ok(bundle) = Bundle::from_ptx(damaged.as_bytes()) {
-            prop_assert_eq!(bundle.code[0].needs.len(), bundle.manifest.entries.len());
-        }
     }
 }

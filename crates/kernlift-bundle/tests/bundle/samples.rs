@@ -33,20 +33,8 @@ pub fn version_1() -> Bundle {
     let kinds = SCALARS.map(ParamKind::Scalar).into_iter().chain(others);
     let params = kinds.enumerate().map(|(index, kind)| Param { name: format!("p{index}"), kind }).collect();
     let entries = vec![
-        Entry {
-            name: "filters::flou".into(),
-            symbol: "flou".into(),
-            kind: EntryKind::Map { index: Scalar::U64 },
-            params,
-            structs: Default::default(),
-        },
-        Entry {
-            name: "größe".into(),
-            symbol: "gr_e".into(),
-            kind: EntryKind::Kernel,
-            params: Vec::new(),
-            structs: Default::default(),
-        },
+        Entry::new("filters::flou".into(), "flou".into(), EntryKind::Map { index: Scalar::U64 }, params),
+        Entry::new("größe".into(), "gr_e".into(), EntryKind::Kernel, Vec::new()),
     ];
     let value = |index: usize| Piece::Value {
         kind: value_kinds(32)[index % 7],
@@ -79,6 +67,22 @@ pub fn version_1() -> Bundle {
         code(Target::Cpu(CpuLevel::Avx512), 16, b"\xff"),
     ];
     Bundle { manifest: Manifest { entries, fault_sites, heap_bytes: None }, code }
+}
+
+/// A .klb file's table of contents, and its code.
+pub fn parts(file: &[u8]) -> (&[u8], &[u8]) {
+    let length = u64::from_le_bytes(file[20..28].try_into().unwrap());
+    file[28..file.len() - 4].split_at(length as usize)
+}
+
+/// A .klb file of these parts, whose lengths and checksum are right.
+pub fn sealed(contents: &[u8], code: &[u8]) -> Vec<u8> {
+    let lengths = [32 + contents.len() + code.len(), contents.len()].map(|length| (length as u64).to_le_bytes());
+    with_checksum(&[b"\x89KLB\r\n\x1a\n\x01\0\0\0", lengths.as_flattened(), contents, code].concat())
+}
+
+pub fn with_checksum(bytes: &[u8]) -> Vec<u8> {
+    [bytes, &crc32fast::hash(bytes).to_le_bytes()].concat()
 }
 
 pub fn fault_site() -> impl Strategy<Value = FaultSite> {
@@ -117,7 +121,8 @@ pub fn bundle() -> impl Strategy<Value = Bundle> {
     let code = vec((any::<u32>(), vec(any::<u8>(), 0..200)), 0..4);
     (vec(any::<String>(), 0..3), vec(fault_site(), 0..3), code).prop_map(|(names, fault_sites, code)| {
         let model = version_1().manifest.entries.remove(0);
-        let entries: Vec<_> = names.into_iter().map(|name| Entry { name, ..model.clone() }).collect();
+        let entry = |name| Entry::new(name, model.symbol.clone(), model.kind, model.params.clone());
+        let entries: Vec<_> = names.into_iter().map(entry).collect();
         let code = code.into_iter().map(|(number, bytes)| {
             let needs = vec![LaunchNeeds { shared_bytes: number, ..LaunchNeeds::default() }; entries.len()];
             Code { target: Target::Nvidia(number), needs, bytes }

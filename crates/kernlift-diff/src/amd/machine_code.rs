@@ -51,7 +51,8 @@ impl<'a> Code<'a> {
             let mut words: Vec<_> = bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
             for at in 0..words.len() {
                 let Some([low, high]) = distance_after(&words, at) else { continue };
-                let address = (function + 4 * (at as u64 + 1)).wrapping_add_signed((words[low] as i32).into());
+                let address =
+                    function.wrapping_add(4 * (at as u64 + 1)).wrapping_add_signed((words[low] as i32).into());
                 let is_code = address.wrapping_sub(self.start) < self.text.len() as u64;
                 [words[low], words[high]] = match self.holder_of(address) {
                     Some(callee) if is_code => {

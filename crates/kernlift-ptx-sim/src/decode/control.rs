@@ -31,7 +31,11 @@ pub(super) fn indexed_branch(d: &mut Decoder) -> Result<()> {
     let Symbol::Targets(names) = d.declared(name_of(table)?)? else {
         return Err(Error::parse("expected `.branchtargets`"));
     };
-    let targets = names.iter().map(|name| label(d, name)).collect::<Result<_>>()?;
+    d.linker.expansion.add(names.len())?;
+    let mut targets = Vec::with_capacity(names.len());
+    for name in names {
+        targets.push(label(d, name)?);
+    }
     let index = d.source(index, U32)?;
     d.finish(Operation::Control(Control::IndexedBranch { index, targets }))
 }
@@ -144,6 +148,7 @@ fn rows<'a>(
         Symbol::Parameter { first, size, .. } => (first, size),
         _ => return Ok(None),
     };
+    d.linker.expansion.add(own_size.div_ceil(8))?;
     Ok((own_size == size).then(|| first..first + size.div_ceil(8) as Register))
 }
 

@@ -138,7 +138,7 @@ impl<'a> Decoder<'_, '_, 'a> {
     pub fn address_of(&mut self, name: &'a str) -> Result<Source> {
         match self.declared(name)? {
             Symbol::Local { pointer, .. } => Ok(Source::Register(pointer)),
-            Symbol::Parameter { first, input: Some(index), .. } => self.parameter_address(index, first),
+            Symbol::Parameter { first, input: Some(index), .. } => Ok(self.parameter_address(index, first)),
             Symbol::Parameter { .. } => Err(Error::unsupported("addresses of arguments and results")),
             _ => {
                 let address = self.linker.address_of(name, false)?;

@@ -6,20 +6,24 @@ use super::{Linker, Symbol, passes, ranks, signature};
 use crate::decode;
 use crate::error::{Error, Result};
 use crate::lanes::{Lanewise, WARP_SIZE, dense};
+use crate::limits;
 use crate::memory::Space;
-use crate::program::{Control, Function, Guard, Instruction, Local, Operation, Register, Source, parameter_address};
+use crate::module::Entry;
+use crate::program::{
+    Control, Function, Guard, Instruction, Local, MAX_SOURCES, Operation, Register, Source, parameter_address,
+};
 use crate::syntax::{self, Statement, Variable};
 use crate::types::Type;
-
-/// Each 8 bytes of a parameter take a row of 256 in every frame.
-const MAX_PARAMETER_BYTES: usize = 1 << 20;
 
 pub(crate) struct Builder<'l, 'a> {
     pub linker: &'l mut Linker<'a>,
     definition: &'a syntax::Function<'a>,
+    entry: Option<Entry>,
     function: Function,
     usage: Vec<Usage>,
     constants: HashMap<u64, u32>,
+    /// For each parameter whose address is taken, the register that points to its copy.
+    parameter_copies: HashMap<usize, Register>,
     /// Where each label is. Until the function is finished, branches hold indices into this.
     labels: Vec<usize>,
     /// Counts the labels passed. Between two of them, whatever comes first runs first.
@@ -44,9 +48,11 @@ impl<'l, 'a> Builder<'l, 'a> {
         let mut builder = Self {
             linker,
             definition,
+            entry: is_entry.then(|| super::entry(definition)).transpose()?,
             function: Function { name, is_entry, signature: signature(definition), ..Default::default() },
             usage: Vec::new(),
             constants: HashMap::new(),
+            parameter_copies: HashMap::new(),
             labels: Vec::new(),
             stretch: 0,
             position: None,
@@ -63,6 +69,7 @@ impl<'l, 'a> Builder<'l, 'a> {
         (builder.function.first_result..builder.usage.len() as Register).for_each(|result| _ = builder.read(result));
         builder.block(definition.body.as_deref().unwrap_or_default())?;
         builder.linker.scopes.close();
+        builder.linker.expansion.add(builder.row_count())?;
         Ok(builder.finish())
     }
 
@@ -100,9 +107,8 @@ impl<'l, 'a> Builder<'l, 'a> {
                     self.position = Some(self.linker.position(position, inlined_at))
                 }
                 Statement::Instruction(instruction) => self.instruction(instruction).map_err(|error| {
-                    error
-                        .at_line(instruction.line)
-                        .with_sources(self.linker.program.lines.sources(self.position).collect())
+                    let sources = self.linker.program.lines.sources(self.position).take(MAX_SOURCES);
+                    error.at_line(instruction.line).with_sources(sources.collect())
                 })?,
                 Statement::Prototype(..) | Statement::Targets(..) => {}
             }
@@ -131,15 +137,18 @@ impl<'l, 'a> Builder<'l, 'a> {
                 return Ok(());
             }
             (_, Some(_)) => return Err(Error::unsupported("numbered variables and parameters")),
-            (Some(Space::Param), _) if size > MAX_PARAMETER_BYTES => {
-                return Err(Error::unsupported("parameters over 1 MiB"));
-            }
             (Some(Space::Param), _) => {
+                limits::PARAMETER.check(size)?;
                 Symbol::Parameter { first: allocate(&mut self.usage, size.div_ceil(8)), size, element_size, input }
             }
             (Some(Space::Local), _) => Symbol::Local { pointer: self.local(size, align, None), element_size },
         };
+        limits::REGISTERS.check(self.row_count())?;
         self.linker.scopes.define(name, symbol)
+    }
+
+    fn row_count(&self) -> usize {
+        self.usage.len() + self.constants.len()
     }
 
     fn instruction(&mut self, instruction: &'a syntax::Instruction<'a>) -> Result<()> {
@@ -159,7 +168,7 @@ impl<'l, 'a> Builder<'l, 'a> {
         let mut opcode = Some(self.linker.opcode(instruction));
         operations.into_iter().for_each(|operation| self.push(operation, guard, opcode.take(), instruction.line));
         self.written.clear();
-        Ok(())
+        limits::REGISTERS.check(self.row_count())
     }
 
     fn push(&mut self, operation: Operation, guard: Option<Guard>, opcode: Option<u32>, ptx_line: u32) {
@@ -252,16 +261,15 @@ impl<'l, 'a> Builder<'l, 'a> {
     }
 
     /// An entry's parameter has an address in the parameter space; a function's is copied to local memory.
-    pub fn parameter_address(&mut self, index: usize, first: Register) -> Result<Source> {
-        if self.definition.is_entry {
-            let offset = super::entry(self.definition)?.parameters[index].offset;
-            return Ok(self.constant(parameter_address() + offset as u64));
+    pub fn parameter_address(&mut self, index: usize, first: Register) -> Source {
+        if let Some(entry) = &self.entry {
+            return self.constant(parameter_address() + entry.parameters[index].offset as u64);
         }
         let parameter = &self.definition.parameters[index];
-        let copy =
-            self.function.locals.iter().find(|local| local.initial == Some(first) && local.size == parameter.size());
-        let pointer = copy.map(|local| local.pointer);
-        Ok(Source::Register(pointer.unwrap_or_else(|| self.local(parameter.size(), parameter.align, Some(first)))))
+        let copy = self.parameter_copies.get(&index).copied();
+        let copy = copy.unwrap_or_else(|| self.local(parameter.size(), parameter.align, Some(first)));
+        self.parameter_copies.insert(index, copy);
+        Source::Register(copy)
     }
 }
 

@@ -12,6 +12,7 @@ pub(crate) use builder::Builder;
 pub(crate) use scopes::Symbol;
 
 use crate::error::{Error, Result};
+use crate::limits::Expansion;
 use crate::memory::GlobalMemory;
 use crate::module::{Entry, Parameter};
 use crate::program::{Kernel, Program, Signature};
@@ -23,6 +24,7 @@ const MAX_PARAMETER_BYTES: usize = 32764;
 
 pub(crate) struct Linker<'a> {
     pub program: Program,
+    pub expansion: Expansion,
     memory: &'a mut GlobalMemory,
     scopes: Scopes<'a>,
     opcodes: HashMap<String, u32>,
@@ -37,6 +39,7 @@ pub(crate) fn load(text: &str, memory: &mut GlobalMemory) -> Result<Program> {
     let module = syntax::parse(text)?;
     let mut linker = Linker {
         program: Program::default(),
+        expansion: Expansion::default(),
         memory,
         scopes: Scopes::default(),
         opcodes: HashMap::new(),
@@ -66,7 +69,7 @@ impl<'a> Linker<'a> {
             let function = Builder::build(self, definition).map_err(|error| error.at_line(definition.line))?;
             self.program.functions[index] = function;
         }
-        let stack_bytes = passes::stack_needs(&self.program.functions, &self.address_taken);
+        let stack_bytes = passes::stack_needs(&self.program.functions, &self.address_taken, &mut self.expansion)?;
         for (function, definition) in definitions.iter().enumerate().filter(|(_, definition)| definition.is_entry) {
             let syntax::Function { max_threads, required_block, .. } = **definition;
             self.program.entries.push(entry(definition)?);

@@ -1,7 +1,9 @@
 //! Small analyses that keep the checks from raising false alarms on what compilers write.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
+use crate::error::Result;
+use crate::limits::Expansion;
 use crate::program::{CALL_STACK_BYTES, Callee, Control, Function, Instruction, Operation, Register, Source};
 
 /// A compiler widens a load of three elements to four. The fourth may be padding, or another thread's.
@@ -37,7 +39,15 @@ pub(super) fn strengthen_first_guesses(code: &mut [Instruction]) {
 }
 
 /// For each function, the stack that its deepest chain of calls takes if nothing recurses.
-pub(super) fn stack_needs(functions: &[Function], address_taken: &BTreeSet<usize>) -> Vec<usize> {
+pub(super) fn stack_needs(
+    functions: &[Function],
+    address_taken: &BTreeSet<usize>,
+    expansion: &mut Expansion,
+) -> Result<Vec<usize>> {
+    let mut by_signature = HashMap::<_, Vec<_>>::new();
+    for &index in address_taken {
+        by_signature.entry(&functions[index].signature).or_default().push(index);
+    }
     let callees_of = |function: &Function| {
         let mut callees = Vec::new();
         for instruction in &function.code {
@@ -45,18 +55,20 @@ pub(super) fn stack_needs(functions: &[Function], address_taken: &BTreeSet<usize
             match &call.callee {
                 Callee::Direct(callee) => callees.push(*callee),
                 Callee::Indirect { signature, .. } => {
-                    callees.extend(address_taken.iter().filter(|&&callee| functions[callee].signature == *signature));
+                    let fitting = by_signature.get(signature).map_or(&[][..], Vec::as_slice);
+                    expansion.add(fitting.len()).map_err(|error| error.at_line(instruction.ptx_line))?;
+                    callees.extend(fitting);
                 }
             }
         }
-        callees
+        Ok(callees)
     };
-    let callees: Vec<_> = functions.iter().map(callees_of).collect();
+    let callees = functions.iter().map(callees_of).collect::<Result<Vec<_>>>()?;
     let mut needs = vec![0; functions.len()];
     for function in super::ranks::postorder(&callees, 0..functions.len()) {
         let deepest = callees[function].iter().map(|&callee| needs[callee] + CALL_STACK_BYTES).max();
         needs[function] =
             functions[function].locals.iter().map(|local| local.size).sum::<usize>() + deepest.unwrap_or(0);
     }
-    needs
+    Ok(needs)
 }

@@ -3,6 +3,9 @@
 
 use crate::program::{Control, Instruction, Operation};
 
+/// Loops within more loops than this are not kept together, since that would take quadratic time.
+const MAX_LOOP_DEPTH: usize = 64;
+
 pub(super) fn assign(code: &mut [Instruction]) {
     let mut starts = vec![0];
     for (index, instruction) in code.iter().enumerate() {
@@ -51,6 +54,9 @@ fn loops_together(successors: &[Vec<usize>]) -> Vec<usize> {
     let mut keys = vec![Vec::new(); successors.len()];
     for (index, &header) in order.iter().enumerate() {
         keys[header].push(index);
+        if keys[header].len() > MAX_LOOP_DEPTH {
+            continue;
+        }
         let mut pending = predecessors[header].clone();
         while let Some(block) = pending.pop() {
             if place[block] > index && keys[block].last() != Some(&index) {

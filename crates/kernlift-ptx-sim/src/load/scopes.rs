@@ -7,6 +7,9 @@ use crate::memory::Space;
 use crate::program::{Register, Signature};
 use crate::types::Type;
 
+/// Of a register's number, which has 64 bits.
+const MAX_DIGITS: usize = 20;
+
 #[derive(Clone)]
 pub(crate) enum Symbol<'a> {
     /// `count` is more than 1 for a vector. A `.b128` takes two rows.
@@ -77,7 +80,8 @@ impl<'a> Scopes<'a> {
 
     /// `allocate` is asked for the rows of a numbered register on its first use.
     pub fn resolve(&mut self, name: &'a str, allocate: impl FnOnce(Type, usize) -> Register) -> Option<Symbol<'a>> {
-        let digits = name.trim_end_matches(|c: char| c.is_ascii_digit()).len()..name.len();
+        let digit_count = name.bytes().rev().take(MAX_DIGITS).take_while(u8::is_ascii_digit).count();
+        let digits = name.len() - digit_count..name.len();
         for scope in self.0.iter_mut().rev() {
             if let Some(symbol) = scope.symbols.get(name) {
                 return Some(symbol.clone());

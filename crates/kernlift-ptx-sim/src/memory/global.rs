@@ -32,7 +32,7 @@ impl GlobalMemory {
         if size > CAPACITY - self.used || bytes.try_reserve_exact(size).is_err() {
             return Err(full());
         }
-        if size < LEAST_UNTOUCHED {
+        if fill != 0 && size < LEAST_UNTOUCHED {
             bytes.resize(size, fill);
         } else {
             bytes = vec![0; size];

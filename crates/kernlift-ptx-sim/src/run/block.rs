@@ -7,6 +7,7 @@ use crate::device::Launch;
 use crate::error::{Error, ErrorKind, Result};
 use crate::lanes::{WARP_SIZE, first_lane};
 use crate::memory::{Extent, SharedMemory};
+use crate::program::MAX_SOURCES;
 
 pub(super) struct Block<'a> {
     index: [u32; 3],
@@ -82,8 +83,6 @@ impl<'a> Block<'a> {
     }
 
     fn locate(&self, machine: &Machine, warp: &Warp, group: Group, Fault { lane, error }: Fault) -> Error {
-        /// Runaway recursion would otherwise list thousands.
-        const MAX_SOURCES: usize = 32;
         let program = machine.program;
         let instruction = |(frame, pc): (usize, usize)| &program.functions[warp.frames[frame].function].code[pc];
         let here = (group.frame, group.pc);

@@ -4,11 +4,12 @@ use super::warp::{Group, State, Warp};
 use super::{Fault, LaneResult, Machine};
 use crate::error::ErrorKind;
 use crate::lanes::{Mask, Row, WARP_SIZE, copy, first_lane, lanes};
+use crate::limits;
 use crate::memory::{FUNCTION_BASE, FUNCTION_STRIDE, JUNK_WORD, Stack, from_bytes};
 use crate::program::{CALL_STACK_BYTES, Call, Callee, Control, Operation, Program, Signature};
 
-/// The host's memory for the registers of one chain of calls, in rows: 512 MiB.
-const MAX_ROWS: usize = 1 << 21;
+/// The registers of one chain of calls may take as much of the host's memory as those of one function.
+const MAX_ROWS: usize = limits::REGISTERS.most;
 
 /// One call, by the lanes that made it together.
 #[derive(Default)]

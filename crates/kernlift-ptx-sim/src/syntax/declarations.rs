@@ -4,16 +4,19 @@ use super::lexer::{Token, unescape};
 use super::parser::Parser;
 use super::{Alias, Function, Initial, Module, Variable};
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::memory::Space;
 use crate::types::Type;
 
-/// Keeps every size that is computed from a declaration far from overflow.
-const MAX_ELEMENTS: usize = 1 << 32;
 const MAX_ALIGN: u64 = 1 << 23;
 
 pub(crate) fn parse(text: &str) -> Result<Module<'_>> {
-    let mut parser = Parser::new(text)?;
-    parser.module().map_err(|error| error.at_line(parser.line()))
+    limits::TEXT.check(text.len())?;
+    // Counting beforehand spares building a tree that is then refused.
+    limits::STATEMENTS.check(text.bytes().filter(|&byte| byte == b';').count())?;
+    let mut parser = Parser::new(text);
+    let module = parser.module().map_err(|error| error.at_line(parser.line()));
+    parser.lexer.error.map_or(module, Err)
 }
 
 impl<'a> Parser<'a> {
@@ -195,6 +198,7 @@ impl<'a> Parser<'a> {
         }
         let (mut extents, mut is_open) = (Vec::new(), false);
         while self.take_symbol('[') {
+            limits::DIMENSIONS.check(extents.len() + 1)?;
             if extents.is_empty() && self.take_symbol(']') {
                 is_open = true;
                 extents.push(1);
@@ -207,11 +211,12 @@ impl<'a> Parser<'a> {
         // How many elements the whole has, then one row of it, and so on down to 1.
         let mut sizes = vec![1_usize; extents.len() + 1];
         for (level, extent) in extents.iter().enumerate().rev() {
-            let size = sizes[level + 1].checked_mul(*extent).filter(|&size| size <= MAX_ELEMENTS);
-            sizes[level] = size.ok_or_else(|| Error::parse(format!("`{}` is too large", variable.name)))?;
+            sizes[level] = sizes[level + 1].saturating_mul(*extent);
+            limits::ELEMENTS.check(sizes[level])?;
         }
         let end = if self.take_symbol('=') { self.initialiser(0, &sizes, &mut variable.initial)? } else { 0 };
         variable.count = if is_open { end.next_multiple_of(sizes[0].max(1)) } else { sizes[0] };
+        limits::ELEMENTS.check(variable.count)?;
         if end > variable.count {
             return Err(Error::parse(format!("`{}` has too many initial values", variable.name)));
         }

@@ -30,20 +30,37 @@ impl fmt::Display for Token<'_> {
     }
 }
 
-/// Each token with its line. The last is [`Token::End`].
-pub(super) fn tokens(text: &str) -> Result<Vec<(Token<'_>, u32)>> {
-    let mut rest = text.trim_start_matches('\u{feff}').trim_end_matches('\0');
-    let (mut tokens, mut line) = (Vec::new(), 1);
-    while !rest.is_empty() {
-        let (token, length) = next_token(rest).map_err(|error| error.at_line(line))?;
-        match token {
-            Some(token) => tokens.push((token, line)),
-            None => line += rest[..length].bytes().filter(|&byte| byte == b'\n').count() as u32,
-        }
-        rest = &rest[length..];
+pub(super) struct Lexer<'a> {
+    rest: &'a str,
+    line: u32,
+    /// That of the last token, which is also where the text is said to end.
+    token_line: u32,
+    /// Why the tokens ended before the text did.
+    pub error: Option<Error>,
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { rest: text.trim_start_matches('\u{feff}').trim_end_matches('\0'), line: 1, token_line: 1, error: None }
     }
-    tokens.push((Token::End, tokens.last().map_or(1, |&(_, line)| line)));
-    Ok(tokens)
+
+    /// The next token with its line, or [`Token::End`] from then on.
+    pub fn read(&mut self) -> (Token<'a>, u32) {
+        while !self.rest.is_empty() {
+            let (token, length) = next_token(self.rest).unwrap_or_else(|error| {
+                self.error = Some(error.at_line(self.line));
+                (Some(Token::End), self.rest.len())
+            });
+            let (taken, rest) = self.rest.split_at(length);
+            self.rest = rest;
+            if let Some(token) = token {
+                self.token_line = self.line;
+                return (token, self.line);
+            }
+            self.line += taken.bytes().filter(|&byte| byte == b'\n').count() as u32;
+        }
+        (Token::End, self.token_line)
+    }
 }
 
 /// The token at the start of `text`, which is `None` for blanks and comments, and its length.

@@ -1,36 +1,36 @@
 //! A cursor over tokens, which the other files of the parser share.
 
-use super::lexer::{Token, tokens};
+use super::lexer::{Lexer, Token};
 use crate::error::{Error, Result};
-
-/// Bounds the parser's recursion.
-const MAX_NESTING: u32 = 64;
+use crate::limits;
 
 pub(super) struct Parser<'a> {
-    tokens: Vec<(Token<'a>, u32)>,
-    position: usize,
-    nesting: u32,
+    pub lexer: Lexer<'a>,
+    /// The next two tokens, with their lines.
+    ahead: [(Token<'a>, u32); 2],
+    nesting: usize,
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(text: &'a str) -> Result<Self> {
-        Ok(Self { tokens: tokens(text)?, position: 0, nesting: 0 })
+    pub fn new(text: &'a str) -> Self {
+        let mut lexer = Lexer::new(text);
+        Self { ahead: [lexer.read(), lexer.read()], lexer, nesting: 0 }
     }
 
     pub fn peek(&self) -> Token<'a> {
-        self.tokens[self.position].0
+        self.ahead[0].0
     }
 
     pub fn peek_second(&self) -> Token<'a> {
-        self.tokens.get(self.position + 1).map_or(Token::End, |&(token, _)| token)
+        self.ahead[1].0
     }
 
     pub fn line(&self) -> u32 {
-        self.tokens[self.position].1
+        self.ahead[0].1
     }
 
     pub fn advance(&mut self) {
-        self.position = (self.position + 1).min(self.tokens.len() - 1);
+        self.ahead = [self.ahead[1], self.lexer.read()];
     }
 
     pub fn take(&mut self, token: Token) -> bool {
@@ -88,9 +88,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn nested<T>(&mut self, inner: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.nesting == MAX_NESTING {
-            return Err(Error::unsupported(format_args!("nesting deeper than {MAX_NESTING}")));
-        }
+        limits::NESTING.check(self.nesting + 1)?;
         self.nesting += 1;
         let result = inner(self);
         self.nesting -= 1;

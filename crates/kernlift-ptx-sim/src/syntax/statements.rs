@@ -4,6 +4,7 @@ use super::lexer::Token;
 use super::parser::Parser;
 use super::{Instruction, Position, Statement};
 use crate::error::Result;
+use crate::limits;
 
 impl<'a> Parser<'a> {
     /// The statements after a `{`, up to its `}`.
@@ -72,7 +73,8 @@ impl<'a> Parser<'a> {
         let line = self.line();
         let guard = if self.take_symbol('@') { Some(self.scalar()?) } else { None };
         let name = self.name().map_err(|_| self.expected("an instruction or `}`"))?;
-        let modifiers = std::iter::from_fn(|| self.take_dotted()).collect();
+        let modifiers: Vec<_> = std::iter::from_fn(|| self.take_dotted()).take(limits::MODIFIERS.most + 1).collect();
+        limits::MODIFIERS.check(modifiers.len())?;
         let operands = self.list(';', |parser| parser.operand(name == "call"))?;
         Ok(Instruction { line, guard, name, modifiers, operands })
     }

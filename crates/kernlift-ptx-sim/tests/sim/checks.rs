@@ -7,7 +7,7 @@ use kernlift_ptx_sim::{Error, ErrorKind, Launch};
 use crate::gpu::{Gpu, linear, nvcc};
 
 const SOURCE: &str = include_str!("cuda/faults.cu");
-static PTX: LazyLock<String> = LazyLock::new(|| nvcc("cuda/faults.cu", &["-arch=sm_80", "-lineinfo"]));
+pub static PTX: LazyLock<String> = LazyLock::new(|| nvcc("cuda/faults.cu", &["-arch=sm_80", "-lineinfo"]));
 
 /// The lines of `faults.cu` that led to an error, from the innermost. CUDA's headers are left out.
 fn source_lines(error: &Error) -> Vec<&'static str> {

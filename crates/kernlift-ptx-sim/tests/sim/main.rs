@@ -5,6 +5,7 @@ mod device;
 mod gpu;
 mod instructions;
 mod kernels;
+mod limits;
 mod llvm;
 mod mutations;
 mod real_gpu;

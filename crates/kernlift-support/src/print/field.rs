@@ -47,23 +47,24 @@ impl Field {
         if is_negative { b'-' } else { self.plus }
     }
 
-    /// Writes all that comes before a body of `length` bytes, and returns the padding that must follow it.
+    /// Writes all that comes before a body of `length` bytes, and returns the padding that must follow it. `base` is
+    /// the letter of a `0x` or a `0b`, or 0.
     #[inline(never)]
-    pub fn open(&self, sink: &mut Sink, sign: u8, is_hex: bool, length: usize) -> usize {
-        let padding = self.width.saturating_sub(usize::from(sign != 0) + 2 * usize::from(is_hex) + length);
+    pub fn open(&self, sink: &mut Sink, sign: u8, base: u8, length: usize) -> usize {
+        let padding = self.width.saturating_sub(usize::from(sign != 0) + 2 * usize::from(base != 0) + length);
         let padding_if = |align| if self.align == align { padding } else { 0 };
         sink.repeat(self.fill, padding_if(Align::Right));
         sink.repeat(sign, usize::from(sign != 0));
-        if is_hex {
+        if base != 0 {
             sink.put(b'0');
-            sink.put(self.cased(b'x'));
+            sink.put(self.cased(base));
         }
         sink.repeat(self.fill, padding_if(Align::Inside));
         padding_if(Align::Left)
     }
 
     pub fn text(&self, sink: &mut Sink, text: &[u8]) {
-        let padding = self.open(sink, 0, false, text.len());
+        let padding = self.open(sink, 0, 0, text.len());
         sink.write(text);
         sink.repeat(self.fill, padding);
     }
@@ -72,7 +73,13 @@ impl Field {
     pub fn integer(&self, sink: &mut Sink, sign: u8, magnitude: u64, radix: u64) {
         let length = digit_count(magnitude, radix);
         let least = if self.is_alternate && radix == 8 { length + 1 } else { 0 }.max(self.precision.unwrap_or(1));
-        let padding = self.open(sink, sign, self.is_alternate && radix == 16 && magnitude != 0, length.max(least));
+        let base = match radix {
+            _ if !self.is_alternate || magnitude == 0 => 0,
+            16 => b'x',
+            2 => b'b',
+            _ => 0,
+        };
+        let padding = self.open(sink, sign, base, length.max(least));
         self.digits(sink, magnitude, radix, least);
         sink.repeat(self.fill, padding);
     }

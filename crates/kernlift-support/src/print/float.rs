@@ -62,7 +62,7 @@ impl Float {
         let sign = field.sign(self.is_negative);
         let padding = match self.special {
             Some(word) => {
-                let padding = field.open(sink, sign, false, word.len());
+                let padding = field.open(sink, sign, 0, word.len());
                 sink.write(&word.map(|letter| field.cased(letter)));
                 padding
             }
@@ -87,7 +87,7 @@ impl Float {
         }
         let has_point = shown > 0 || field.is_alternate;
         let power = Power { letter: b'p', exponent: exponent.into(), least: 1 };
-        let padding = field.open(sink, sign, true, 1 + usize::from(has_point) + shown + power.length());
+        let padding = field.open(sink, sign, b'x', 1 + usize::from(has_point) + shown + power.length());
         sink.put(field.digit((value >> (4 * kept)) as u8));
         sink.repeat(b'.', has_point.into());
         field.digits(sink, value & ((1 << (4 * kept)) - 1), 16, kept as usize);
@@ -115,7 +115,7 @@ fn decimal(sink: &mut Sink, field: &Field, sign: u8, style: u8, mut number: Deci
     let (first, has_point) = (highest.max(before_point), last < before_point || field.is_alternate);
     let power = (!is_fixed).then_some(Power { letter: b'e', exponent: highest, least: 2 });
     let length = (first - last) as usize + 1 + usize::from(has_point) + power.as_ref().map_or(0, Power::length);
-    let padding = field.open(sink, sign, false, length);
+    let padding = field.open(sink, sign, 0, length);
     for place in (last..first + 1).rev() {
         sink.put(b'0' + number.digit(place));
         if place == before_point && has_point {

@@ -154,8 +154,8 @@ impl Conversion {
     #[inline(never)]
     fn class(&self) -> Option<Class> {
         Some(match self.letter {
-            b'd' | b'i' | b'u' | b'o' | b'x' | b'X' if self.bits == 64 => Class::Long,
-            b'd' | b'i' | b'u' | b'o' | b'x' | b'X' | b'c' => Class::Int,
+            b'd' | b'i' | b'u' | b'o' | b'x' | b'X' | b'b' | b'B' if self.bits == 64 => Class::Long,
+            b'd' | b'i' | b'u' | b'o' | b'x' | b'X' | b'b' | b'B' | b'c' => Class::Int,
             b's' | b'p' | b'n' => Class::Long,
             letter if !matches!(letter | 0x20, b'a' | b'e' | b'f' | b'g') => return None,
             _ if self.is_extended => Class::Extended,
@@ -224,6 +224,7 @@ impl Conversion {
             b'd' | b'i' => (field.sign(signed < 0), signed.unsigned_abs(), 10),
             b'u' => (0, unsigned, 10),
             b'o' => (0, unsigned, 8),
+            b'b' | b'B' => (0, unsigned, 2),
             b'p' => (field.plus, word, 16),
             _ => (0, unsigned, 16),
         };
@@ -245,7 +246,7 @@ unsafe fn write_string(sink: &mut Sink, field: &Field, string: *const u8, size: 
     if size != 1 && (0..length).any(|index| at(index) > 127) {
         return false;
     }
-    let padding = field.open(sink, 0, false, length);
+    let padding = field.open(sink, 0, 0, length);
     (0..length).for_each(|index| sink.put(at(index) as u8));
     sink.repeat(field.fill, padding);
     true

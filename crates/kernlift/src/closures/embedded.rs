@@ -6,7 +6,7 @@ use std::{ptr, slice};
 
 use kernlift_bundle::closures::{self, Embedded, Table};
 
-use crate::drivers::{cpu, cuda, hip, opencl, ptx_sim};
+use crate::drivers::{cpu, cuda, hip, opencl, ordinal, ptx_sim};
 use crate::{Bundle, Device, Error, Result, Target};
 
 /// Makes the section exist, and with it the two symbols, in a program that plain cargo built.
@@ -87,7 +87,7 @@ impl Device {
         match (Self::named_in_environment(), program()?) {
             (Some(name), None)
                 if name == ptx_sim::NAME
-                    || cuda::ordinal(&name).or(hip::ordinal(&name)).or(opencl::ordinal(&name)).is_some() =>
+                    || [cuda::NAME, hip::NAME, opencl::NAME].iter().any(|kind| ordinal(&name, kind).is_some()) =>
             {
                 Err(not_built_for(&name))
             }

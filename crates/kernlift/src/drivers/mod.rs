@@ -107,6 +107,14 @@ impl DeviceInfo {
     }
 }
 
+/// Of the device that `name` stands for, if it is `kind` or `kind:N`.
+pub fn ordinal(name: &str, kind: &str) -> Option<u32> {
+    match name.strip_prefix(kind)? {
+        "" => Some(0),
+        rest => rest.strip_prefix(':')?.parse().ok(),
+    }
+}
+
 /// Destructors lock too, and must not turn one panic into an abort.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

@@ -1,6 +1,6 @@
 //! The checks that come before any driver.
 
-use kernlift::{Arg, Bundle, Device, Error, Grid, Result};
+use kernlift::{Arg, Bundle, Device, Error, Grid, Result, Struct};
 
 use crate::{assert_fails, fixture, kernel, launch_grid, launch_map, load, one_thread};
 
@@ -101,6 +101,19 @@ fn a_buffer_must_hold_the_parameters_elements() {
     assert_fails(visit((&elsewhere).into()), "belongs to another device (ptx-sim)");
     // SAFETY: it is refused before any use.
     assert_fails(unsafe { device.wrap::<u32>(signed.address() + 1, 0) }, "cannot point to 0 of u32");
+}
+
+#[test]
+fn structs_nest_only_so_deep() {
+    let copy = kernel(&cpu(), "copy");
+    let launch = |depth: usize| {
+        let path = vec!["next"; depth].join(".");
+        let list = Struct::new().with(&path, 1);
+        launch_map(&copy, 0, &[(&list).into(), (&list).into()])
+    };
+    launch(64).unwrap();
+    assert_fails(launch(65), "nested more than 64 deep");
+    assert_fails(launch(100_000), "nested more than 64 deep");
 }
 
 #[test]

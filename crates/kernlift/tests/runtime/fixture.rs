@@ -29,6 +29,7 @@ pub fn code(target: Target, identity: u32) -> Code {
         Target::Amd { .. } => unreachable!("no test device executes AMD's code"),
         Target::OpenCl => unreachable!("only kernlift's compiler describes OpenCL code"),
         Target::Cpu(_) => ("-shared -fPIC -nostdlib".into(), CPU_LANES),
+        _ => unreachable!("the fixture has no code for {target}"),
     };
     let flags = format!("{flags} -O1 -DLANES={lanes} -DIDENTITY={identity} kernels.c -o code");
     run(Command::new(clang()).current_dir(&folder).args(flags.split(' ')));
@@ -56,12 +57,9 @@ pub fn manifest() -> Manifest {
     let untyped = |writable| ParamKind::Pointer { element: Element { scalar: None, size: 0 }, writable };
     let words = ParamKind::Pointer { element: of(U32), writable: true };
     let map = |index| EntryKind::Map { index };
-    let entry = |name: &str, kind, params: &[(&str, ParamKind)]| Entry {
-        name: format!("demo::{name}"),
-        symbol: name.into(),
-        kind,
-        params: params.iter().map(|&(name, kind)| Param { name: name.into(), kind }).collect(),
-        structs: Default::default(),
+    let entry = |name: &str, kind, params: &[(&str, ParamKind)]| {
+        let params = params.iter().map(|&(name, kind)| Param { name: name.into(), kind }).collect();
+        Entry::new(format!("demo::{name}"), name.into(), kind, params)
     };
     let echoed = [
         ("flag", number(Bool)),

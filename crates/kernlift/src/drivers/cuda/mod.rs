@@ -17,10 +17,7 @@ use context::{Context, Owned};
 /// `CU_STREAM_DEFAULT`: the stream waits for work that other libraries put on the default stream.
 const STREAM_FLAGS: u32 = 0;
 
-/// Of the GPU that `cuda` or `cuda:N` names.
-pub fn ordinal(name: &str) -> Option<u32> {
-    if name == "cuda" { Some(0) } else { name.strip_prefix("cuda:")?.parse().ok() }
-}
+pub const NAME: &str = "cuda";
 
 /// Empty where there is no usable driver.
 pub fn list() -> Vec<DeviceInfo> {

@@ -14,10 +14,7 @@ use crate::{DeviceInfo, Result};
 use api::{Api, Handle, Status};
 use gpu::{Gpu, Object};
 
-/// Of the GPU that `hip` or `hip:N` names.
-pub fn ordinal(name: &str) -> Option<u32> {
-    if name == "hip" { Some(0) } else { name.strip_prefix("hip:")?.parse().ok() }
-}
+pub const NAME: &str = "hip";
 
 /// Empty where there is no usable runtime.
 pub fn list() -> Vec<DeviceInfo> {

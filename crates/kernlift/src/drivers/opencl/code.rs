@@ -50,7 +50,7 @@ impl Code {
         driver.context.hardware.check_needs(description.needs.iter().copied())?;
         let bytes = (description.state_bytes as usize).max(size_of::<State>());
         let align = description.state_align.max(1);
-        let memory = driver.allocate(bytes + (align as usize).saturating_sub(ALIGN))?;
+        let memory = driver.allocate(bytes.saturating_add((align as usize).saturating_sub(ALIGN)))?;
         let code = Self {
             memory,
             state: memory.next_multiple_of(align),
@@ -105,7 +105,7 @@ impl Code {
 
     fn check(&self, kernel: &Kernel, grid: Grid, most_threads: u64, private_bytes: u64) -> Result<()> {
         let (hardware, threads) = (self.driver.context.hardware, grid.threads_in_block());
-        let local_bytes = kernel.local_bytes.map_or(0, |bytes| bytes + u64::from(grid.shared_bytes));
+        let local_bytes = kernel.local_bytes.map_or(0, |bytes| bytes.saturating_add(grid.shared_bytes.into()));
         let is_too_long = grid.threads.iter().zip(&hardware.most_threads).any(|(&size, &most)| size as usize > most);
         let problem = if threads > most_threads || is_too_long {
             format!(
@@ -145,7 +145,7 @@ impl LoadedCode for Code {
         let described = described.ok_or_else(|| Error::Load(format!("the OpenCL code lacks `{}`", call.symbol)))?;
         let stack_bytes =
             if kernels.iter().any(|kernel| kernel.has_stack) { ptx::unbounded_stack_bytes(call)? as u64 } else { 0 };
-        let private_bytes = described.private_bytes + if described.has_stack { stack_bytes } else { 0 };
+        let private_bytes = described.private_bytes.saturating_add(if described.has_stack { stack_bytes } else { 0 });
 
         let mut built = lock(&self.built);
         let kernel = self.kernel(&mut built, &described.name, stack_bytes)?;

@@ -18,11 +18,7 @@ use crate::{DeviceInfo, Error, Result};
 use context::Context;
 use memory::{Buffers, Place};
 
-/// Of the device that `opencl` or `opencl:N` names.
-pub fn ordinal(name: &str) -> Option<u32> {
-    name.strip_prefix("opencl")
-        .and_then(|rest| if rest.is_empty() { Some(0) } else { rest.strip_prefix(':')?.parse().ok() })
-}
+pub const NAME: &str = "opencl";
 
 /// Empty where OpenCL is not installed.
 pub fn list() -> Vec<DeviceInfo> {
