@@ -52,6 +52,7 @@ impl KernelFunction<'_> {
             Target::Nvidia(_) => self.function.calling_convention() == crate::link::KERNEL_CONVENTION,
             Target::Amd { .. } => self.function.calling_convention() == AMD_KERNEL_CONVENTION,
             Target::OpenCl => self.function.attributes().string(OPENCL_ENTRY).is_some(),
+            _ => false,
         }
     }
 }
@@ -63,12 +64,12 @@ pub fn built_in(target: Target) -> &'static dyn Annotator {
         Target::Nvidia(_) => &Cuda,
         Target::Amd { .. } => &Amd,
         Target::OpenCl => &OpenCl,
+        _ => unreachable!("{target} has no annotator"),
     }
 }
 
 /// Has a large frame touch each page of the stack, so that it cannot step over the guard.
-#[derive(Clone, Copy, Debug)]
-pub struct Cpu;
+struct Cpu;
 
 impl Annotator for Cpu {
     fn annotate(&self, kernel: &mut KernelFunction) {
@@ -77,8 +78,7 @@ impl Annotator for Cpu {
 }
 
 /// Makes it a `.entry` of PTX.
-#[derive(Clone, Copy, Debug)]
-pub struct Cuda;
+struct Cuda;
 
 impl Annotator for Cuda {
     fn annotate(&self, kernel: &mut KernelFunction) {
@@ -87,8 +87,7 @@ impl Annotator for Cuda {
 }
 
 /// Makes it a kernel whose blocks are all whole, as in HIP.
-#[derive(Clone, Copy, Debug)]
-pub struct Amd;
+struct Amd;
 
 impl Annotator for Amd {
     fn annotate(&self, kernel: &mut KernelFunction) {
@@ -98,8 +97,7 @@ impl Annotator for Amd {
 }
 
 /// Makes it a `__kernel`. OpenCL C has no place for other attributes.
-#[derive(Clone, Copy, Debug)]
-pub struct OpenCl;
+struct OpenCl;
 
 impl Annotator for OpenCl {
     fn annotate(&self, kernel: &mut KernelFunction) {

@@ -2,100 +2,85 @@
 
 use kernlift_llvm::{Context, Function, Module, Type};
 
+use crate::support::PREFIX;
+
 /// The section that `kernlift.h` gives a variable in shared memory.
 pub const SHARED_SECTION: &str = "kernlift.shared";
 
 /// The attribute that holds the code of Rust's `ptx!`, on a function that is called only if [`Builtin::TakesPtx`].
 pub const INLINE_PTX: &str = "kernlift-ptx";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Builtin {
+const AXES: [&str; 3] = ["x", "y", "z"];
+
+/// Declares the enum together with the list of its values and their symbols, so that neither can lack one.
+macro_rules! builtins {
+    ($($(#[$doc:meta])* $plain:ident = $name:literal,)* [along_axis] $($along:ident = $stem:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Builtin {
+            $($(#[$doc])* $plain,)*
+            $($along(usize),)*
+        }
+
+        impl Builtin {
+            pub fn all() -> impl Iterator<Item = Self> {
+                [$(Self::$plain),*].into_iter().chain((0..AXES.len()).flat_map(|axis| [$(Self::$along(axis)),*]))
+            }
+
+            pub fn symbol(self) -> String {
+                match self {
+                    $(Self::$plain => [PREFIX, $name].concat(),)*
+                    $(Self::$along(axis) => [PREFIX, $stem, "_", AXES[axis]].concat(),)*
+                }
+            }
+        }
+    };
+}
+
+builtins! {
     /// `i64 ()`: see [`kernlift_bundle::abi::State::item`].
-    Item,
+    Item = "item",
     /// `ptr ()`: the launch's [`kernlift_bundle::abi::State`], or null.
-    State,
+    State = "state",
     /// `ptr ()`: the module's [`kernlift_bundle::abi::Heap`], or null.
-    Heap,
+    Heap = "heap",
     /// `ptr ()`: the launch's [`kernlift_bundle::abi::Console`], or null.
-    Console,
+    Console = "console",
     /// `i64 ()`: any number, whose low bits seldom are those of another thread that runs at the same time.
-    Worker,
+    Worker = "worker",
     /// `void ()`: ends this item or thread. The others go on.
-    Stop,
+    Stop = "stop",
     /// `void ()`: ends the launch in the device's own way, for a fault that has no state to go to.
-    Trap,
+    Trap = "trap",
     /// `i64 ()`: the bytes of stack that remain, or all ones on a device that cannot tell.
-    StackLeft,
+    StackLeft = "stack_left",
     /// `i1 ()`: whether the target puts the code of [`INLINE_PTX`] in place of its function.
-    TakesPtx,
-    /// `i32 ()`, along axis 0, 1 or 2. Only in kernels, like all that follow.
-    ThreadIndex(usize),
-    BlockIndex(usize),
-    BlockDim(usize),
-    GridDim(usize),
-    /// `void ()`
-    Barrier,
+    TakesPtx = "takes_ptx",
+    /// `void ()`. Only in kernels, like all that follow.
+    Barrier = "barrier",
     /// `ptr ()`: the shared memory whose size the launch gives.
-    DynamicShared,
+    DynamicShared = "dynamic_shared",
     /// `i32 (i32 members, i32 value, i32 lane)`: `value` of the warp's thread `lane`.
-    WarpShuffle,
+    WarpShuffle = "warp_shuffle",
     /// `i32 (i32 members, i32 predicate)`: a bit for each member whose predicate is not zero.
-    WarpBallot,
+    WarpBallot = "warp_ballot",
     /// `void (i32 members)`
-    WarpBarrier,
+    WarpBarrier = "warp_barrier",
+
+    // Each is `i32 ()`, and holds its position in `AXES`.
+    [along_axis]
+    ThreadIndex = "thread_index",
+    BlockIndex = "block_index",
+    BlockDim = "block_dim",
+    GridDim = "grid_dim",
 }
 
 impl Builtin {
-    pub fn all() -> impl Iterator<Item = Self> {
-        use Builtin::*;
-        let by_axis = (0..3).flat_map(|axis| [ThreadIndex(axis), BlockIndex(axis), BlockDim(axis), GridDim(axis)]);
-        [
-            Item,
-            State,
-            Heap,
-            Console,
-            Worker,
-            Stop,
-            Trap,
-            StackLeft,
-            TakesPtx,
-            Barrier,
-            DynamicShared,
-            WarpShuffle,
-            WarpBallot,
-            WarpBarrier,
-        ]
-        .into_iter()
-        .chain(by_axis)
-    }
-
     pub fn of(function: Function) -> Option<Self> {
-        let name = function.name();
-        name.starts_with("__kernlift_").then(|| Self::all().find(|builtin| builtin.symbol() == name))?
+        Self::with_symbol(&function.name())
     }
 
-    pub fn symbol(self) -> String {
-        let along = |name, axis: usize| format!("__kernlift_{name}_{}", ["x", "y", "z"][axis]);
-        match self {
-            Self::Item => "__kernlift_item".into(),
-            Self::State => "__kernlift_state".into(),
-            Self::Heap => "__kernlift_heap".into(),
-            Self::Console => "__kernlift_console".into(),
-            Self::Worker => "__kernlift_worker".into(),
-            Self::Stop => "__kernlift_stop".into(),
-            Self::Trap => "__kernlift_trap".into(),
-            Self::TakesPtx => "__kernlift_takes_ptx".into(),
-            Self::StackLeft => "__kernlift_stack_left".into(),
-            Self::ThreadIndex(axis) => along("thread_index", axis),
-            Self::BlockIndex(axis) => along("block_index", axis),
-            Self::BlockDim(axis) => along("block_dim", axis),
-            Self::GridDim(axis) => along("grid_dim", axis),
-            Self::Barrier => "__kernlift_barrier".into(),
-            Self::DynamicShared => "__kernlift_dynamic_shared".into(),
-            Self::WarpShuffle => "__kernlift_warp_shuffle".into(),
-            Self::WarpBallot => "__kernlift_warp_ballot".into(),
-            Self::WarpBarrier => "__kernlift_warp_barrier".into(),
-        }
+    pub fn with_symbol(symbol: &str) -> Option<Self> {
+        symbol.starts_with(PREFIX).then(|| Self::all().find(|builtin| builtin.symbol() == symbol))?
     }
 
     pub fn signature(self, context: Context) -> Type {

@@ -1,5 +1,6 @@
 //! How compiling fails.
 
+/// Why nothing was compiled.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -12,10 +13,12 @@ pub enum Error {
     /// The code is valid but cannot run on a device. The text is whole diagnostics, ready to print.
     #[error("{0}")]
     Refused(String),
+    /// kernlift broke one of its own rules, whatever the input.
     #[error("{0}\n  = note: this is a bug in kernlift")]
     Internal(String),
 }
 
+/// With the compiler's [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Input is verified as it is read, so whatever LLVM rejects later is of kernlift's making.

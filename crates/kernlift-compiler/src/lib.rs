@@ -22,6 +22,7 @@ mod passes;
 mod pipeline;
 mod printing;
 mod program;
+pub mod progress;
 mod references;
 mod remarks;
 mod stubs;

@@ -10,7 +10,9 @@ use kernlift_bundle::{CpuLevel, Target, Wave};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Sources {
+    /// Files, and the folders or manifests of crates. Languages may be mixed.
     pub paths: Vec<PathBuf>,
+    /// As after `-I`.
     pub include_folders: Vec<PathBuf>,
     /// `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,
@@ -24,7 +26,9 @@ pub struct Sources {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum EntryRequest {
+    /// A function that is called once for each item, with the item's index as its first argument.
     Map(String),
+    /// A function that every thread runs as written.
     Kernel(String),
     /// A function whose outer loops are spread over the threads.
     Loop(String),
@@ -38,14 +42,17 @@ impl EntryRequest {
     }
 }
 
+/// How to compile. The defaults give the same bits on every device.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
+    /// Where math functions come from.
     pub math: MathModes,
+    /// Which rules of IEEE arithmetic may be broken.
     pub fast_math: FastMath,
     /// Items that the CPU runs at once: one of [`Self::VECTOR_WIDTHS`]. `None` leaves it to kernlift.
     pub vector_width: Option<u32>,
-    /// `None` is [`kernlift_bundle::abi::Heap::DEFAULT_BYTES`].
+    /// The size of the device's heap. `None` is [`kernlift_bundle::abi::Heap::DEFAULT_BYTES`].
     pub heap: Option<ByteSize>,
     /// Source names or paths of functions that do nothing on a device.
     pub stubs: Vec<String>,
@@ -54,15 +61,21 @@ pub struct Options {
 }
 
 impl Options {
+    /// The values that [`Self::vector_width`] may have.
     pub const VECTOR_WIDTHS: [u32; 7] = [1, 2, 4, 8, 16, 32, 64];
 }
 
+/// Where a math function comes from. A target that lacks it in this mode takes the software one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum MathMode {
+    /// kernlift's own routines, which give the same bits on every device.
     #[default]
     Software,
+    /// libdevice, ocml or libmvec.
     Vendor,
+    /// The hardware's approximations.
     Approx,
 }
 
@@ -149,6 +162,7 @@ impl FromStr for ByteSize {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum TargetRequest {
+    /// A target by its own name, such as `sm_80`.
     Exactly(Target),
     /// `cpu`, which leaves the instruction set to kernlift.
     Cpu,

@@ -6,8 +6,9 @@ use kernlift_bundle::{FaultSite, Manifest};
 use kernlift_llvm::{Module, Session};
 
 use crate::entries::{self, Chosen, Loaded, Lookup};
-use crate::input::{self, Extent, Mir};
+use crate::input::{self, Extent, Llvm, Mir};
 use crate::link::{self, Formatters, Library};
+use crate::progress::Step;
 use crate::stubs::Stubs;
 use crate::{EntryRequest, Options, Program, Result, Sources, check, loops, passes, printing};
 
@@ -22,15 +23,15 @@ pub struct Linked {
 }
 
 pub fn lift(sources: &Sources, requests: &[EntryRequest], options: &Options) -> Result<Program> {
-    link(sources, requests, options)?.finish(options)
+    let linked = link(sources, requests, options)?;
+    Step::Checking.run(|| linked.finish(options))
 }
 
 pub fn link(sources: &Sources, requests: &[EntryRequest], options: &Options) -> Result<Linked> {
-    input::load_llvm()?;
-    let session = Session::start();
+    let llvm = Llvm::start_loading();
     let mir = if options.stubs.is_empty() { Mir::Optimised } else { Mir::AsWritten };
-    let (library, chosen) = read_until_found(&session, sources, requests, mir)?;
-    let mut linked = link_chosen(&session, library, chosen, options)?;
+    let (library, chosen) = read_until_found(&llvm, sources, requests, mir)?;
+    let mut linked = Step::Linking.run(|| link_chosen(llvm.session()?, library, chosen, options))?;
     entries::describe_structs(&linked.module, &mut linked.entries, options.wrap_kernels);
     Ok(linked)
 }
@@ -99,7 +100,7 @@ fn link_and_simplify(
 
 /// Compiling what no one calls takes long, so it waits until an entry is not found without it.
 fn read_until_found(
-    session: &Session,
+    llvm: &Llvm,
     sources: &Sources,
     requests: &[EntryRequest],
     mir: Mir,
@@ -107,7 +108,7 @@ fn read_until_found(
     let names: Vec<_> = requests.iter().map(EntryRequest::name).collect();
     let read = |extent| {
         let standard = input::standard_library_for(sources);
-        input::read(session, sources, &names, extent, mir).map(|units| Library::new(units, standard))
+        input::read(llvm, sources, &names, extent, mir).map(|units| Library::new(units, standard))
     };
     let mut library = read(Extent::Usual)?;
     let is_missing = |request| matches!(entries::look_up(&library, request), Lookup::Missing);

@@ -4,6 +4,7 @@ use kernlift_bundle::{Bundle, Code, Manifest, Target};
 use kernlift_llvm::Module;
 
 use crate::annotator::Annotator;
+use crate::progress::Step;
 use crate::{EntryRequest, Options, Result, Sources, pipeline, targets};
 
 /// The entries and all that they reach, with no dependency on the host.
@@ -39,12 +40,12 @@ impl Program {
 
     /// PTX, an AMD code object, or a shared object.
     pub fn code(&self, target: Target) -> Result<Code> {
-        targets::code(self, target)
+        Step::Generating(target).run(|| targets::code(self, target))
     }
 
     /// The optimised LLVM IR that [`Self::code`] is made from.
     pub fn ir(&self, target: Target) -> Result<String> {
-        targets::ir(self, target)
+        Step::Generating(target).run(|| targets::ir(self, target))
     }
 
     pub fn bundle(&self, targets: &[Target]) -> Result<Bundle> {

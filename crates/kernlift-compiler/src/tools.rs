@@ -4,15 +4,19 @@ use std::path::{Path, PathBuf};
 
 use crate::{Result, input, targets};
 
+/// A program or a library from outside.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Tool {
+    /// Such as `clang`.
     pub name: &'static str,
+    /// The inputs or the options that use it, in words.
     pub needed_for: &'static str,
     /// The error says how to get it.
     pub path: Result<PathBuf>,
 }
 
+/// Every tool, found or not.
 pub fn find_all() -> Vec<Tool> {
     let tools = [
         ("LLVM", "every build", input::load_llvm().map(PathBuf::from)),

@@ -96,7 +96,7 @@ fn removes_symbols(arg: &str) -> bool {
 /// `None` for a program that does not use kernlift.
 fn compile(job: &Job, settings: &Settings, program: &Path, folder: &Path) -> Result<Option<Compiled>> {
     job.keep_bitcode(program.parent().unwrap_or(program), folder)?;
-    let crates = Crates::of(folder, &settings.compiler);
+    let crates = Crates::of(folder, &settings.compiler)?;
     if !crates.has_runtime() {
         return Ok(None);
     }

@@ -21,7 +21,9 @@ use crate::{Error, Result};
 use settings::Settings;
 
 /// Within cargo's target folder. Only the finished programs go where plain cargo puts its own.
-const BUILD_FOLDER: &str = "cargo-kernlift";
+///
+/// The number must change with the form of a crate's record, since cargo compiles no library again for a new wrapper.
+const BUILD_FOLDER: &str = "cargo-kernlift/1";
 
 /// Replaces this process by `cargo VERB ARGS...`. It returns only if that fails.
 pub fn run_cargo(verb: &str, flags: Flags, args: &[OsString]) -> Error {

@@ -10,7 +10,7 @@ use crate::Result;
 use crate::check::Diagnostic;
 use crate::closures::{read_json, write_json};
 
-const FILE: &str = "report.json";
+const FILE: &str = "report";
 
 /// Follows the diagnostic of each choice that cannot run.
 const CHOICE_NOTE: &str = "  = note: a launch captures something of this type, and fails if the host chooses this one";

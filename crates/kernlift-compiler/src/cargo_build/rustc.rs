@@ -129,13 +129,17 @@ pub fn wrap(args: &[OsString]) -> Result<ExitCode> {
         job.keep_bitcode(output, &folder)?;
     }
     remove_temporaries(output, &stem);
-    let Some(report) = Report::take(&folder) else { return Ok(status) };
-    report.print_for_cargo();
-    if report.error.is_some() {
+    let report = Report::take(&folder).inspect(Report::print_for_cargo);
+    if report.as_ref().is_some_and(|report| report.error.is_some()) {
         return Ok(ExitCode::FAILURE);
     }
-    if status == ExitCode::SUCCESS {
-        add_to_dependencies(&output.join(format!("{stem}.d")))?;
+    if status == ExitCode::SUCCESS && folder.exists() {
+        let list = output.join(format!("{stem}.d"));
+        add_dependencies(&list, &Record::read(&folder)?.files(&folder), &[])?;
+        // A program with closures is linked again when the settings change, in the manifest or on the command line.
+        if report.is_some() {
+            add_dependencies(&list, settings::manifest().as_slice(), &[Settings::VARIABLE])?;
+        }
     }
     Ok(status)
 }
@@ -177,11 +181,14 @@ fn remove_temporaries(output: &Path, stem: &str) {
     }
 }
 
-/// Has cargo link the program again when the settings change, in the manifest or on the command line.
-fn add_to_dependencies(list: &Path) -> Result<()> {
-    let text = String::from_utf8_lossy(&input::read_file(list)?).into_owned();
-    let manifest = settings::manifest().unwrap_or_default().to_string_lossy().replace(' ', "\\ ");
-    let settings = std::env::var(Settings::VARIABLE).unwrap_or_default().replace('\\', "\\\\");
-    let text = text.replacen('\n', &format!(" {manifest}\n"), 1);
-    write_whole(list, format!("{text}\n# env-dep:{}={settings}\n", Settings::VARIABLE).as_bytes())
+/// Adds to rustc's `list` of what cargo must watch.
+fn add_dependencies(list: &Path, files: &[PathBuf], variables: &[&str]) -> Result<()> {
+    let files = files.iter().map(|file| format!(" {}", file.to_string_lossy().replace(' ', "\\ ")));
+    // Cargo would split a path at any other white space, and then never find it.
+    let files: String = files.filter(|file| !file.contains(|it: char| it.is_whitespace() && it != ' ')).collect();
+    let mut text = String::from_utf8_lossy(&input::read_file(list)?).replacen('\n', &format!("{files}\n"), 1);
+    for name in variables {
+        text += &format!("\n# env-dep:{name}={}\n", std::env::var(name).unwrap_or_default().replace('\\', "\\\\"));
+    }
+    write_whole(list, text.as_bytes())
 }

@@ -15,8 +15,11 @@ use crate::{ByteSize, Error, Options, Result, TargetRequest, input};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Flags {
+    /// Each `--gpu`.
     pub gpus: Vec<String>,
+    /// `--math`.
     pub math: Option<String>,
+    /// `--heap`.
     pub heap: Option<String>,
 }
 

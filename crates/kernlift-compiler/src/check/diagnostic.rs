@@ -33,7 +33,9 @@ impl Diagnostic {
         let mut group = Group::with_title(Level::ERROR.primary_title(&self.title));
         let (line, column) = (self.frame.line as usize, self.frame.column as usize);
         let note = |text| Level::NOTE.no_name().message(text);
-        let source = self.frame.file.as_ref().and_then(|file| std::fs::read(file).ok()).unwrap_or_default();
+        // Debug info may name a pipe or a device, which has no end.
+        let file = self.frame.file.as_ref().filter(|file| file.is_file());
+        let source = file.and_then(|file| std::fs::read(file).ok()).unwrap_or_default();
         let source = String::from_utf8_lossy(&source);
         if let Some(text) =
             line.checked_sub(1).and_then(|index| source.trim_start_matches('\u{feff}').lines().nth(index))

@@ -10,14 +10,14 @@ use serde::{Deserialize, Serialize};
 
 use super::choices::Choice;
 use super::compile::Batch;
+use super::disk::{read_by_digest, read_json, write_by_digest, write_json};
 use super::fingerprint::Fingerprint;
-use super::summary::{read_json, write_json, write_whole};
-use super::{Compiled, Launch, digest};
+use super::{Compiled, Launch};
 use crate::check::Diagnostic;
 use crate::frame::Frame;
 use crate::{Result, input};
 
-const INDEX: &str = "bundles.json";
+const INDEX: &str = "index";
 
 pub struct Cache<'a> {
     folder: &'a Path,
@@ -27,6 +27,8 @@ pub struct Cache<'a> {
 #[derive(Serialize, Deserialize)]
 struct Cached {
     file: String,
+    #[serde(skip)]
+    bytes: Vec<u8>,
     /// The fingerprint and the key of each entry.
     entries: Vec<(Fingerprint, u64)>,
     slots: BTreeMap<u64, Slot>,
@@ -55,9 +57,10 @@ impl Cached {
 
 impl<'a> Cache<'a> {
     pub fn open(folder: &'a Path, fingerprints: &[Fingerprint]) -> Self {
-        let mut bundles: Vec<Cached> = read_json(&folder.join(INDEX)).unwrap_or_default();
-        bundles.retain(|bundle| bundle.moved_lines(fingerprints).is_some() && folder.join(&bundle.file).exists());
-        Self { folder, bundles }
+        let listed: Vec<Cached> = read_json(&folder.join(INDEX)).unwrap_or_default();
+        let of_use = listed.into_iter().filter(|bundle| bundle.moved_lines(fingerprints).is_some());
+        let read = |bundle: Cached| Some(Cached { bytes: read_by_digest(&folder.join(&bundle.file))?, ..bundle });
+        Self { folder, bundles: of_use.filter_map(read).collect() }
     }
 
     pub fn holds(&self, fingerprint: &Fingerprint) -> bool {
@@ -71,9 +74,9 @@ impl<'a> Cache<'a> {
 
     pub fn add(&mut self, fingerprints: &[&Fingerprint], Batch { bundle, keys, slots }: Batch) -> Result<()> {
         let bytes = bundle.to_bytes();
-        let file = format!("{:016x}.klb", digest(&bytes));
-        write_whole(&self.folder.join(&file), &bytes)?;
-        self.bundles.push(Cached { file, entries: fingerprints.iter().copied().cloned().zip(keys).collect(), slots });
+        let file = write_by_digest(self.folder, "klb", &bytes)?;
+        let entries = fingerprints.iter().copied().cloned().zip(keys).collect();
+        self.bundles.push(Cached { file, bytes, entries, slots });
         Ok(())
     }
 
@@ -95,16 +98,16 @@ impl<'a> Cache<'a> {
         }
         compiled.table.choices = choices.iter().map(|choice| choice.described.clone()).collect();
         let mut warnings = IndexSet::new();
-        for (bundle, path) in self.bundles.iter().zip(&paths) {
+        for bundle in self.bundles {
             let compiled_as = |choice: &Choice| bundle.slots.get(&choice.reach.digest).cloned().unwrap_or(Slot::Absent);
             let slot = |choice: &Choice| choice.refusal.clone().map_or_else(|| compiled_as(choice), Slot::Refused);
-            let (slots, bytes): (Vec<_>, _) = (choices.iter().map(slot).collect(), input::read_file(path)?);
+            let slots: Vec<_> = choices.iter().map(slot).collect();
             warnings.extend(
                 slots.iter().filter_map(|it| if let Slot::Refused(why) = it { Some(why.clone()) } else { None }),
             );
             let moved = bundle.moved_lines(fingerprints).unwrap_or_default();
-            compiled.table.bundles.push(Packed { length: bytes.len(), slots, moved });
-            compiled.bundles.push(bytes);
+            compiled.table.bundles.push(Packed { length: bundle.bytes.len(), slots, moved });
+            compiled.bundles.push(bundle.bytes);
         }
         // The user can do nothing about a library's, and most likely never chooses it.
         let is_own = |why: &String| Diagnostic::place_in(why).is_some_and(|it| !Frame::is_library_file(Path::new(it)));

@@ -114,13 +114,7 @@ fn blame(linked: &Linked, choices: &[&Choice]) -> HashMap<u64, String> {
     }
     let refusal = |function: Function| {
         let (symbol, kind) = (function.name(), EntryKind::Kernel);
-        let entry = Ok(Entry {
-            name: symbol.clone(),
-            symbol: String::new(),
-            kind,
-            params: Vec::new(),
-            structs: Default::default(),
-        });
+        let entry = Ok(Entry::new(symbol.clone(), String::new(), kind, Vec::new()));
         let path = super::places::path_of(function);
         let refusal = linked.check(&[Loaded { path, symbol, form: Form::Kernel, entry }]).err()?;
         Some((symbol_number(&function.name()), refusal.to_string()))

@@ -1,30 +1,18 @@
 //! The bitcode of all crates of a program, and which unit defines each symbol.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
-use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 use kernlift_llvm::Session;
-use serde::{Deserialize, Serialize};
 
+use super::record::{Record, read_unit};
 use super::summary::{self, Code, Launches, Summary, Symbols, Values, symbol_number};
 use crate::{Result, input, names};
 
 /// The crate whose methods launch closures.
 const RUNTIME: &str = "kernlift";
-
-/// What is known of one compiled crate. It lies in a folder of its own, with the bitcode.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Record {
-    pub name: String,
-    /// Their folders.
-    pub dependencies: Vec<PathBuf>,
-    /// Each is named after a digest of its contents.
-    pub units: Vec<String>,
-}
 
 pub struct Crates {
     /// The first is the one that is being linked.
@@ -59,42 +47,13 @@ pub struct Node {
     pub symbol: usize,
 }
 
-impl Record {
-    const FILE: &str = "crate.json";
-
-    /// Keeps `units` in `folder`, and removes the ones that were there before, with their summaries.
-    pub fn store(mut self, folder: &Path, units: &[Vec<u8>]) -> Result<()> {
-        for bitcode in units {
-            let name = format!("{:016x}", summary::digest(bitcode));
-            let path = folder.join(&name).with_extension("bc");
-            if !path.exists() {
-                summary::write_whole(&path, bitcode)?;
-            }
-            self.units.push(name);
-        }
-        let kept: HashSet<_> = self.units.iter().map(String::as_str).collect();
-        for file in input::files_in(folder) {
-            let name = file.file_name().unwrap_or_default().to_string_lossy();
-            if name.split_once(".bc").is_some_and(|(unit, _)| !kept.contains(unit)) {
-                let _ = fs::remove_file(&file);
-            }
-        }
-        summary::write_json(&folder.join(Self::FILE), &self)
-    }
-
-    /// `None` for a macro or a crate of the toolchain.
-    pub fn read(folder: &Path) -> Option<Self> {
-        summary::read_json(&folder.join(Self::FILE))
-    }
-}
-
 impl Crates {
     /// The crate in `folder`, and all that it depends on.
-    pub fn of(folder: &Path, compiler: &str) -> Self {
+    pub fn of(folder: &Path, compiler: &str) -> Result<Self> {
         let (mut folders, mut crates, mut units) = (IndexSet::from([folder.to_owned()]), Vec::new(), Vec::new());
         while let Some(folder) = folders.get_index(crates.len()).cloned() {
-            let (record, first) = (Record::read(&folder).unwrap_or_default(), units.len());
-            let stored = |unit| StoredUnit { path: folder.join(unit).with_extension("bc"), ..StoredUnit::default() };
+            let (record, first) = (Record::read(&folder)?, units.len());
+            let stored = |unit| StoredUnit { path: folder.join(unit), ..StoredUnit::default() };
             units.extend(record.units.iter().map(stored));
             let dependencies = record.dependencies.into_iter().map(|folder| folders.insert_full(folder).0).collect();
             crates.push(Crate { name: record.name, units: first..units.len(), dependencies, is_users: false });
@@ -105,7 +64,7 @@ impl Crates {
                 pending.extend(&crates[at].dependencies);
             }
         }
-        Self { crates, units, compiler: compiler.into(), session: OnceCell::new() }
+        Ok(Self { crates, units, compiler: compiler.into(), session: OnceCell::new() })
     }
 
     pub fn has_runtime(&self) -> bool {
@@ -140,7 +99,7 @@ impl Crates {
     /// The unit's bitcode, and the name of its crate.
     pub(super) fn read(&self, unit: usize) -> Result<(Vec<u8>, &str)> {
         let owner = self.crates.iter().find(|it| it.units.contains(&unit)).expect("each unit is a crate's");
-        Ok((input::read_file(&self.units[unit].path)?, &owner.name))
+        Ok((read_unit(&self.units[unit].path)?, &owner.name))
     }
 
     pub(super) fn session(&self) -> Result<&Session> {

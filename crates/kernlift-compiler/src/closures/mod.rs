@@ -7,9 +7,11 @@ mod cache;
 mod choices;
 mod compile;
 mod crates;
+mod disk;
 mod fingerprint;
 mod phases;
 mod places;
+mod record;
 mod selection;
 mod shape;
 mod statics;
@@ -21,8 +23,10 @@ use std::path::Path;
 use kernlift_bundle::Target;
 use kernlift_bundle::closures::{Shape, Table};
 
-pub use crates::{Crates, Record};
-pub use summary::{digest, read_json, symbol_number, write_json, write_whole};
+pub use crates::Crates;
+pub use disk::{digest, read_json, write_json, write_whole};
+pub use record::Record;
+pub use summary::symbol_number;
 
 use crate::names::SourcePath;
 use crate::{Error, Options, Result};

@@ -84,7 +84,9 @@ pub fn export(module: &Module, entries: Vec<Loaded>) -> Vec<Entry> {
         let mut candidates = [base.clone()].into_iter().chain((2..).map(|number| format!("{base}_{number}")));
         let symbol = candidates.find(|name| module.global(name).is_none()).expect("there is no last number");
         loaded.function(module).set_name(&symbol);
-        Entry { symbol, ..loaded.entry.unwrap_or_else(|_| unreachable!("the check refuses a bad signature")) }
+        let mut entry = loaded.entry.unwrap_or_else(|_| unreachable!("the check refuses a bad signature"));
+        entry.symbol = symbol;
+        entry
     };
     entries.into_iter().map(export).collect()
 }

@@ -8,9 +8,7 @@ use super::source_type::SourceType;
 use crate::check::Diagnostic;
 use crate::input::{NimParam, NimRole};
 
-const SUBROUTINE_TYPE: usize = 4;
 const RETAINED_NODES: usize = 7;
-const TYPE_LIST: usize = 5;
 const VARIABLE_NAME: usize = 1;
 const VARIABLE_TYPE: usize = 3;
 const TAG_VARIABLE: u16 = 0x34;
@@ -24,7 +22,7 @@ struct Unfit(String, &'static str);
 /// The entry's symbol is left empty.
 pub fn read(function: Function, name: String, form: Form) -> Result<Entry, Box<Diagnostic>> {
     match kind_and_params(function, form) {
-        Ok((kind, params)) => Ok(Entry { name, symbol: String::new(), kind, params, structs: Default::default() }),
+        Ok((kind, params)) => Ok(Entry::new(name, String::new(), kind, params)),
         Err(Unfit(reason, help)) => {
             let title = format!("`{name}` cannot be an entry: {reason}");
             Err(Box::new(Diagnostic::at_start_of(function, title, help)))
@@ -70,14 +68,14 @@ fn kind_and_params(function: Function, form: Form) -> Result<(EntryKind, Vec<Par
 
 /// `None` where the debug info holds only line tables.
 fn source_params(subprogram: Metadata) -> Option<Vec<(String, SourceType)>> {
-    let types = subprogram.operand(SUBROUTINE_TYPE)?.operand(TYPE_LIST)?.operands();
+    let types = SourceType::of_subprogram(subprogram).result_and_params()?;
     let variables = subprogram.operand(RETAINED_NODES).map(Metadata::operands).unwrap_or_default();
     let name_of = |position: usize| {
         let variable =
             variables.iter().flatten().find(|variable| variable.field("arg") == Some(position.to_string()))?;
         variable.operand(VARIABLE_NAME)?.as_string()
     };
-    let params = types.iter().enumerate().skip(1).map(|(at, ty)| (name_of(at).unwrap_or_default(), SourceType(*ty)));
+    let params = types.iter().enumerate().skip(1).map(|(at, ty)| (name_of(at).unwrap_or_default(), *ty));
     (!types.is_empty()).then(|| params.collect())
 }
 

@@ -3,7 +3,10 @@
 use kernlift_bundle::{Element, ParamKind, Scalar};
 use kernlift_llvm::Metadata;
 
+// Operands of debug info.
 const NAME: usize = 2;
+const FUNCTION_TYPE: usize = 4;
+const TYPE_LIST: usize = 5;
 const BASE_TYPE: usize = 5;
 const ELEMENTS: usize = 6;
 
@@ -16,6 +19,7 @@ pub mod tag {
     pub const POINTER: u16 = 0x0f;
     pub const REFERENCE: u16 = 0x10;
     pub const STRUCTURE: u16 = 0x13;
+    pub const SUBROUTINE: u16 = 0x15;
     pub const TYPEDEF: u16 = 0x16;
     pub const UNION: u16 = 0x17;
     pub const INHERITANCE: u16 = 0x1c;
@@ -33,6 +37,15 @@ pub mod tag {
 pub struct SourceType(pub Option<Metadata>);
 
 impl SourceType {
+    pub fn of_subprogram(subprogram: Metadata) -> Self {
+        Self(subprogram.operand(FUNCTION_TYPE))
+    }
+
+    /// Of a function's type. Empty for `fn()`, and where the debug info holds only line tables.
+    pub fn result_and_params(self) -> Option<Vec<Self>> {
+        Some(self.0?.operand(TYPE_LIST)?.operands().into_iter().map(Self).collect())
+    }
+
     pub fn tag(self) -> Option<u16> {
         self.0?.tag()
     }

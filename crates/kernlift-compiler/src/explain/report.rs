@@ -9,12 +9,17 @@ pub type FunctionId = usize;
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Explanation {
+    /// In the order in which they were asked for.
     pub entries: Vec<Entry>,
     /// All that the entries reach, nearest first. Functions that were inlined count too.
     pub functions: Vec<Function>,
+    /// The calls that were indirect.
     pub function_values: Vec<FunctionValue>,
+    /// What `--stub` or kernlift itself replaced.
     pub stubs: Vec<Stub>,
+    /// Each message that a launch may fail with.
     pub faults: Vec<Fault>,
+    /// Each math function that the entries call.
     pub math: Vec<MathCall>,
     /// Leaves out a target that refuses the program.
     pub targets: Vec<TargetCode>,
@@ -22,16 +27,21 @@ pub struct Explanation {
     pub refusals: Vec<String>,
 }
 
+/// A function that can be launched.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Entry {
+    /// Its path, without its crate.
     pub name: String,
+    /// Whether it is a `--map`.
     pub is_map: bool,
-    /// What is neither is a kernel.
+    /// Whether it is a `--loop`. What is neither is a kernel.
     pub is_loop: bool,
+    /// Where its calls start.
     pub function: FunctionId,
 }
 
+/// A function that an entry reaches.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Function {
@@ -39,13 +49,17 @@ pub struct Function {
     pub name: String,
     /// With its generic arguments, and in C++ its parameters.
     pub full_name: String,
+    /// Whose code it is.
     pub origin: Origin,
+    /// `None` without debug info, like every line here.
     pub defined_at: Option<Line>,
     /// The last call of a shortest chain from an entry.
     pub reached_from: Option<Call>,
+    /// In the order of their lines.
     pub calls: Vec<Call>,
 }
 
+/// Where a function comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -66,16 +80,19 @@ pub enum Origin {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[non_exhaustive]
 pub struct Call {
+    /// In the caller.
     pub at: Option<Line>,
     /// The other end.
     pub function: FunctionId,
 }
 
+/// A line of a source file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[non_exhaustive]
 pub struct Line {
     /// From the current folder, if it is within it.
     pub file: String,
+    /// From 1.
     pub line: u32,
 }
 
@@ -83,7 +100,9 @@ pub struct Line {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[non_exhaustive]
 pub struct Site {
+    /// The line.
     pub at: Option<Line>,
+    /// The function that holds it.
     pub function: FunctionId,
     /// The function of a library, or of kernlift, that this line calls to do it.
     pub through: Option<FunctionId>,
@@ -93,6 +112,7 @@ pub struct Site {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[non_exhaustive]
 pub struct FunctionValue {
+    /// Where it is made.
     pub site: Site,
     /// Any other value is a fault.
     pub callees: Vec<FunctionId>,
@@ -102,11 +122,15 @@ pub struct FunctionValue {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Stub {
+    /// As the entry's crate would write it.
     pub name: String,
+    /// What it does instead.
     pub action: StubAction,
+    /// Its calls.
     pub sites: Vec<Site>,
 }
 
+/// What a function does on a device in place of its own work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -127,9 +151,11 @@ pub enum StubAction {
 pub struct Fault {
     /// With `{}` for each value.
     pub message: String,
+    /// The lines that may fail so.
     pub sites: Vec<Site>,
 }
 
+/// A math function, and how it is computed.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct MathCall {
@@ -139,27 +165,36 @@ pub struct MathCall {
     pub mode: crate::MathMode,
     /// For each target that was asked for.
     pub sources: Vec<MathRoute>,
+    /// Its calls.
     pub sites: Vec<Site>,
 }
 
+/// How one target computes a math function.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct MathRoute {
+    /// As after `--target`.
     pub target: String,
+    /// What computes it there.
     pub source: MathSource,
 }
 
+/// What computes a math function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum MathSource {
     /// kernlift's own routine.
     Software,
+    /// NVIDIA's library.
     Libdevice,
+    /// AMD's library.
     Ocml,
+    /// glibc's vector functions.
     Libmvec,
     /// Instructions that give the IEEE result.
     ExactInstruction,
+    /// Instructions that give a nearby result.
     ApproximateInstruction,
 }
 
@@ -167,6 +202,7 @@ pub enum MathSource {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct TargetCode {
+    /// As after `--target`.
     pub target: String,
     /// For each entry, on a target with vector lanes.
     pub lanes: Vec<Lanes>,
@@ -176,10 +212,13 @@ pub struct TargetCode {
     pub generic: Vec<Shortfall>,
 }
 
+/// The vector width of one entry.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Lanes {
+    /// Its name.
     pub entry: String,
+    /// How many items run at once.
     pub lanes: u32,
     /// Why the entry runs one item at a time.
     pub reason: Option<String>,
@@ -189,8 +228,11 @@ pub struct Lanes {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Shortfall {
+    /// The operation, in words.
     pub what: String,
+    /// Why it is slower.
     pub reason: String,
+    /// Where it is.
     pub sites: Vec<Site>,
 }
 

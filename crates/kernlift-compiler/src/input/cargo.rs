@@ -7,10 +7,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use cargo_metadata::{Message, Metadata, MetadataCommand, Package, Target};
-use kernlift_llvm::Session;
 
 use super::rust::Mir;
-use super::{Extent, archive, ir, rust};
+use super::{Extent, Llvm, archive, ir, rust};
 use crate::link::{HOST_TRIPLE, Role, Unit};
 use crate::{Error, Result, Sources};
 
@@ -24,7 +23,7 @@ const KEPT_OPTIONS: [&str; 2] = ["overflow-checks", "debug-assertions"];
 const PURE_RUST: &str = "CARGO_FEATURE_PURE";
 
 struct Build<'a> {
-    session: &'a Session,
+    llvm: &'a Llvm,
     /// As the user wrote it.
     input: &'a Path,
     manifest: PathBuf,
@@ -37,7 +36,7 @@ struct Build<'a> {
 
 /// Adds the rlibs of the packages at `path` to `rlibs`.
 pub fn build(
-    session: &Session,
+    llvm: &Llvm,
     path: &Path,
     sources: &Sources,
     extent: Extent,
@@ -57,7 +56,7 @@ pub fn build(
     let flags = flags(folder, mir).map_err(|error| super::unreadable(path, error))?;
     let packages = packages_at(&metadata, &manifest);
     let mut build =
-        Build { session, input: path, manifest, target_folder, flags, units: Vec::new(), dependencies: Vec::new() };
+        Build { llvm, input: path, manifest, target_folder, flags, units: Vec::new(), dependencies: Vec::new() };
     for package in &packages {
         // A feature that no package has goes to all, so that cargo reports it.
         let has = |package: &Package, feature: &str| package.features.contains_key(feature);
@@ -90,7 +89,7 @@ impl Build<'_> {
         }
         let built = self.run(cargo.args(["--", rust::ALL_FUNCTIONS]), package)?;
         let rlib = built.ok_or_else(|| Error::Internal(format!("cargo built no rlib for `{}`", package.name)))?;
-        let units = archive::read_own(self.session, &rlib)?;
+        let units = archive::read_own(self.llvm.session()?, &rlib)?;
         self.units.extend(units.into_iter().map(|unit| Unit { origin: format!("crate `{}`", target.name), ..unit }));
         Ok(rlib)
     }
@@ -111,7 +110,7 @@ impl Build<'_> {
         let bitcode =
             emitted().next().ok_or_else(|| Error::Internal(format!("cargo did not compile `{}`", target.name)))?;
         let origin = format!("program `{}`", target.name);
-        self.units.push(ir::read(self.session, origin, &super::read_file(&bitcode)?, Role::Member)?);
+        self.units.push(ir::read(self.llvm.session()?, origin, &super::read_file(&bitcode)?, Role::Member)?);
         Ok(())
     }
 
@@ -134,7 +133,7 @@ impl Build<'_> {
 
     /// Records the rlibs that the build used, and returns that of `package`. It need not be the last to be finished.
     fn run(&mut self, cargo: &mut Command, package: &Package) -> Result<Option<PathBuf>> {
-        let output = super::run(cargo, self.input)?;
+        let output = super::run_unannounced(cargo, self.input)?;
         let mut own = None;
         for message in Message::parse_stream(output.as_slice()).map_while(io::Result::ok) {
             let Message::CompilerArtifact(artifact) = message else { continue };

@@ -8,6 +8,9 @@ use crate::{Error, Result};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
+/// LLVM's parser recurses without a limit of its own.
+const MAX_NESTING: usize = 1000;
+
 pub fn is_bitcode(bytes: &[u8]) -> bool {
     bytes.starts_with(b"BC\xC0\xDE")
 }
@@ -18,6 +21,9 @@ pub fn read(session: &Session, origin: String, bytes: &[u8], role: Role) -> Resu
 
 pub fn parse(session: &Session, origin: &str, bytes: &[u8]) -> Result<Module> {
     let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
+    if !is_bitcode(bytes) && nests_too_deeply(bytes) {
+        return Err(Error::Input(format!("cannot read {origin}: its brackets nest over the limit of {MAX_NESTING}")));
+    }
     let module = Module::parse(session, origin, bytes).map_err(|error| {
         let cause = if is_bitcode(bytes) { "damaged, or written by an LLVM newer than 22" } else { "not LLVM IR" };
         Error::Input(format!("cannot read {origin}: it is {cause}\n{error}"))
@@ -38,4 +44,19 @@ pub fn parse(session: &Session, origin: &str, bytes: &[u8]) -> Result<Module> {
         }
     }
     Ok(module)
+}
+
+fn nests_too_deeply(text: &[u8]) -> bool {
+    let (mut depth, mut bytes) = (0usize, text.iter());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => _ = bytes.find(|&&it| it == b'"'),
+            b';' => _ = bytes.find(|&&it| it == b'\n' || it == b'\r'),
+            b'(' | b'[' | b'{' | b'<' if depth == MAX_NESTING => return true,
+            b'(' | b'[' | b'{' | b'<' => depth += 1,
+            b')' | b']' | b'}' | b'>' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    false
 }

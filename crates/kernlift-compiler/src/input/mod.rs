@@ -4,6 +4,7 @@ mod archive;
 mod c;
 mod cargo;
 mod ir;
+mod llvm;
 mod nim;
 mod nvptx;
 mod opencl;
@@ -11,20 +12,24 @@ mod rust;
 mod stand_ins;
 
 use std::collections::HashSet;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::{io, panic, thread};
-
-use kernlift_llvm::Session;
+use std::{panic, thread};
 
 pub use c::{HEADER_FOLDER, find_clang};
+pub use llvm::{Llvm, load_llvm};
 pub use nim::{LIBRARY_FOLDER as NIM_LIBRARY, NimParam, NimRole, TOP_LEVEL as NIM_TOP_LEVEL, find_nim};
 pub use opencl::SHARED_BYTES;
 pub use rust::{Mir, standard_library, sysroot};
 pub use stand_ins::StandIns;
 
 use crate::link::{ReadUnits, Role, Unit};
+use crate::progress::Step;
 use crate::{Error, Result, Sources};
+
+const MAX_FILE_BYTES: u64 = 1 << 30;
 
 /// How much of the inputs to compile.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,10 +69,6 @@ impl Kind {
     }
 }
 
-pub fn load_llvm() -> Result<&'static Path> {
-    kernlift_llvm::load(sysroot().ok()).map_err(|error| Error::Input(error.0))
-}
-
 /// Where rustc is to run, it is read meanwhile.
 pub fn standard_library_for(sources: &Sources) -> ReadUnits {
     if !sources.paths.iter().any(|path| matches!(Kind::of(path), Some(Kind::Rust | Kind::Crate))) {
@@ -83,25 +84,25 @@ pub fn has_more(sources: &Sources) -> bool {
 }
 
 /// `entries` has the names that the user asked for.
-pub fn read(session: &Session, sources: &Sources, entries: &[&str], extent: Extent, mir: Mir) -> Result<Vec<Unit>> {
+pub fn read(llvm: &Llvm, sources: &Sources, entries: &[&str], extent: Extent, mir: Mir) -> Result<Vec<Unit>> {
     let inputs = distinct_inputs(&sources.paths)?;
     let (mut units, mut rust_files, mut rlibs) = (Vec::new(), Vec::new(), Vec::new());
     let (mut from_rustc, mut nim_files) = (Vec::new(), Vec::new());
     for (path, kind) in inputs {
-        let own = |bytes: Vec<u8>| ir::read(session, path.display().to_string(), &bytes, Role::File);
+        let own = |bytes: Vec<u8>| ir::read(llvm.session()?, path.display().to_string(), &bytes, Role::File);
         match kind {
             Kind::Rust => rust_files.push(path),
             Kind::Crate => {
                 let start = units.len();
-                units.extend(cargo::build(session, path, sources, extent, mir, &mut rlibs)?);
+                units.extend(cargo::build(llvm, path, sources, extent, mir, &mut rlibs)?);
                 from_rustc.extend(start..units.len());
             }
-            Kind::C(c::Language::OpenCl) => units.extend(opencl::compile(session, path, sources, extent)?),
+            Kind::C(c::Language::OpenCl) => units.extend(opencl::compile(llvm.session()?, path, sources, extent)?),
             Kind::C(language) => units.push(own(c::compile(path, language, sources, extent)?)?),
             Kind::Nim => nim_files.push(path),
             Kind::Ir => units.push(own(read_file(path)?)?),
             Kind::Archive => {
-                units.extend(archive::read_own(session, path)?);
+                units.extend(archive::read_own(llvm.session()?, path)?);
                 if is_rlib(path) {
                     units.extend(archive::dependencies_beside(path)?);
                     rlibs.push(path.to_owned());
@@ -113,15 +114,15 @@ pub fn read(session: &Session, sources: &Sources, entries: &[&str], extent: Exte
     for (number, path) in rust_files.into_iter().enumerate() {
         let bitcode = rust::compile(path, number, sources, &rlibs, mir)?;
         from_rustc.push(units.len());
-        units.push(ir::read(session, path.display().to_string(), &bitcode, Role::File)?);
+        units.push(ir::read(llvm.session()?, path.display().to_string(), &bitcode, Role::File)?);
     }
     if mir == Mir::Optimised && from_rustc.into_iter().any(|at| rust::has_meeting_points(&units[at])) {
-        return read(session, sources, entries, extent, Mir::AsWritten);
+        return read(llvm, sources, entries, extent, Mir::AsWritten);
     }
     if !nim_files.is_empty() {
-        units.extend(nim::compile(session, &nim_files, sources, entries)?);
+        units.extend(nim::compile(llvm.session()?, &nim_files, sources, entries)?);
     }
-    units.push(nvptx::intrinsics(session)?);
+    units.push(nvptx::intrinsics(llvm.session()?)?);
     units.sort_by_key(|unit| unit.role);
     Ok(units)
 }
@@ -134,6 +135,7 @@ fn distinct_inputs(paths: &[PathBuf]) -> Result<Vec<(&Path, Kind)>> {
             let kinds = ".rs, .c, .cpp, .cl, .nim, .ll, .bc, .rlib, .a, and a crate's folder or Cargo.toml";
             Error::Input(format!("cannot tell what {} is; the inputs are {kinds}", path.display()))
         })?;
+        allowed_size(path)?;
         if seen.insert(real_path) {
             inputs.push((path.as_path(), kind));
         }
@@ -150,7 +152,20 @@ fn unreadable(path: &Path, error: impl std::fmt::Display) -> Error {
 }
 
 pub fn read_file(path: &Path) -> Result<Vec<u8>> {
-    std::fs::read(path).map_err(|error| unreadable(path, error))
+    let mut bytes = Vec::with_capacity(allowed_size(path)?);
+    // A pipe or a device tells no size beforehand.
+    let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
+    read.map_err(|error| unreadable(path, error))?;
+    if bytes.len() as u64 > MAX_FILE_BYTES { Err(too_large(path)) } else { Ok(bytes) }
+}
+
+fn allowed_size(path: &Path) -> Result<usize> {
+    let size = path.metadata().map_or(0, |file| file.len());
+    if size > MAX_FILE_BYTES { Err(too_large(path)) } else { Ok(size as usize) }
+}
+
+fn too_large(path: &Path) -> Error {
+    unreadable(path, format!("it is over the limit of {} GiB for an input", MAX_FILE_BYTES >> 30))
 }
 
 /// In the order of their names.
@@ -179,6 +194,10 @@ fn as_argument(path: &Path) -> PathBuf {
 
 /// Runs a compiler on `input` and returns its standard output. If it fails, its own messages are the error.
 fn run(command: &mut Command, input: &Path) -> Result<Vec<u8>> {
+    Step::Compiling(input).run(|| run_unannounced(command, input))
+}
+
+fn run_unannounced(command: &mut Command, input: &Path) -> Result<Vec<u8>> {
     let program = PathBuf::from(command.get_program());
     let cannot_start = |error: io::Error| Error::Input(format!("cannot run {}: {error}", program.display()));
     let output = command.stdin(Stdio::null()).output().map_err(cannot_start)?;

@@ -54,11 +54,14 @@ pub const ALL_FUNCTIONS: &str = "-Clink-dead-code";
 const UNUSED_CRATES: [&str; 6] =
     ["compiler_builtins", "profiler_builtins", "proc_macro", "test", "panic_abort", "panic_unwind"];
 
+fn usual_rustc() -> Command {
+    Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()))
+}
+
 pub fn sysroot() -> Result<&'static Path> {
     static SYSROOT: OnceLock<Option<PathBuf>> = OnceLock::new();
     let find = || {
-        let output =
-            Command::new(env::var_os("RUSTC").unwrap_or("rustc".into())).arg("--print=sysroot").output().ok()?;
+        let output = usual_rustc().arg("--print=sysroot").output().ok()?;
         output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim_end().into())
     };
     let missing = || Error::Input("Rust input needs rustc, which is not on PATH; install it with rustup".into());
@@ -77,7 +80,8 @@ pub fn compile(path: &Path, number: usize, sources: &Sources, rlibs: &[PathBuf],
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let name = stem.replace(|character: char| !character.is_ascii_alphanumeric(), "_");
     let name = if names::STANDARD_ROOTS.contains(&name.as_str()) { name + "_" } else { name };
-    let mut rustc = Command::new(program("rustc")?);
+    // In this folder it is the sysroot's own, and it need not wait until that is known.
+    let mut rustc = usual_rustc();
     rustc
         .args(["--edition=2024", "--crate-type=lib", "--cap-lints=warn", "--emit=llvm-bc=-", ALL_FUNCTIONS])
         .args(mir.defaults())
@@ -90,7 +94,7 @@ pub fn compile(path: &Path, number: usize, sources: &Sources, rlibs: &[PathBuf],
             rustc.arg("-L").arg(assignment("dependency", &folder));
         }
     }
-    super::run(rustc.arg(super::as_argument(path)), path)
+    super::run(rustc.arg(super::as_argument(path)), path).map_err(|error| sysroot().err().unwrap_or(error))
 }
 
 /// A build with `--target` leaves `rlib` in `TRIPLE/PROFILE`, and the macros that it needs in `PROFILE/deps`.

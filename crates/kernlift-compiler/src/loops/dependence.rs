@@ -84,7 +84,7 @@ impl Check<'_> {
             _ if access.base.is_some_and(|base| base.change == Change::ByIteration) => Spread::Rows,
             (_, Change::ByIteration) => Spread::Indexed,
             (Some(0), _) => Spread::Same,
-            (Some(stride), Change::Never) if stride.abs() >= access.bytes => Spread::Own,
+            (Some(stride), Change::Never) if stride.saturating_abs() >= access.bytes => Spread::Own,
             _ => Spread::Rows,
         }
     }
@@ -127,7 +127,7 @@ impl Check<'_> {
                 // Two loops give an iteration to the same thread only if they are equally long.
                 let is_in_step = self.loop_of(other).is_some_and(|at| self.found.passes[at] == self.found.passes[own]);
                 let is_too_far =
-                    |distance: i64| self.found.passes[own].as_number().is_some_and(|it| distance.abs() > it);
+                    |distance: i64| self.found.passes[own].as_number().is_some_and(|it| distance.saturating_abs() > it);
                 let mut distances = distances(&gap, &stride, is_near).into_iter();
                 distances.any(|distance| (distance != 0 || !is_in_step) && !is_too_far(distance))
             }
@@ -160,12 +160,14 @@ impl Check<'_> {
 
 /// After how many iterations of this `stride` an address has crossed the `gap` to another.
 fn distances(gap: &Form, stride: &Form, is_near: impl Fn(i64) -> bool) -> Vec<i64> {
-    let rest = |distance: i64| gap.clone().plus(stride, -distance).as_number();
+    let rest = |distance: i64| gap.clone().plus(stride, distance.wrapping_neg()).as_number();
     match (gap.as_number(), stride.as_number()) {
         (_, Some(0)) => Vec::new(),
         (Some(gap), Some(stride)) => {
             let nearest = gap.wrapping_div(stride);
-            (nearest - 1..=nearest + 1).filter(|&distance| rest(distance).is_some_and(&is_near)).collect()
+            (nearest.saturating_sub(1)..=nearest.saturating_add(1))
+                .filter(|&distance| rest(distance).is_some_and(&is_near))
+                .collect()
         }
         _ => (-SURELY_ELEMENTS..=SURELY_ELEMENTS).filter(|&distance| rest(distance).is_some()).collect(),
     }

@@ -11,6 +11,9 @@ use super::shape::{Induction, sum_of};
 /// A product with more terms is an unknown of its own.
 const MOST_TERMS: usize = 16;
 
+/// Nothing is known of a value that lies more operations than this behind the one that is asked for.
+const DEEPEST: usize = 256;
+
 /// The number of an unknown in [`Unknowns`].
 type Unknown = usize;
 const ITERATION: Unknown = 0;
@@ -100,6 +103,7 @@ struct Traits {
 pub struct Unknowns {
     layout: Layout,
     all: IndexMap<Key, Traits>,
+    depth: usize,
 }
 
 /// The forms of one call's values.
@@ -111,7 +115,7 @@ pub struct Scope {
 impl Unknowns {
     pub fn new(layout: Layout) -> Self {
         let traits = Traits { change: Change::ByIteration, is_pointer: false, is_private: false };
-        Self { layout, all: [(Key::Iteration, traits)].into() }
+        Self { layout, all: [(Key::Iteration, traits)].into(), depth: 0 }
     }
 
     pub fn change(&self, form: &Form) -> Change {
@@ -149,7 +153,12 @@ impl Unknowns {
         if let Some(form) = scope.known.get(&value) {
             return form.clone();
         }
+        if self.depth >= DEEPEST && value.as_inst().is_some() {
+            return self.changing(scope, value);
+        }
+        self.depth += 1;
         let form = self.arithmetic(scope, value).unwrap_or_else(|| self.opaque(scope, value));
+        self.depth -= 1;
         scope.known.insert(value, form.clone());
         form
     }

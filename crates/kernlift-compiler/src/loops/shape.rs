@@ -180,23 +180,21 @@ impl Outer<'_> {
         value.as_inst().filter(|inst| self.blocks.contains(&inst.block()))
     }
 
-    /// Loads count too: whether the loop writes what they read is checked later.
-    fn is_fixed(&self, value: Value) -> bool {
-        self.inside(value).is_none_or(|inst| {
-            let is_pure = match inst.opcode() {
-                LLVMLoad => !inst.is_volatile() && inst.ordering().is_none(),
-                LLVMCall => inst.called_function().is_some_and(|callee| callee.attributes().has("speculatable")),
-                opcode => !matches!(opcode, LLVMPHI | LLVMAlloca | LLVMAtomicRMW | LLVMAtomicCmpXchg),
-            };
-            is_pure && inst.operands().into_iter().all(|operand| self.is_fixed(operand))
-        })
+    /// The loop's instructions that compute `value`, each after its operands. `None` if it may differ between iterations.
+    fn fixed_steps(&self, value: Value) -> Option<IndexSet<Inst>> {
+        let (mut steps, mut pending) = (IndexSet::new(), Vec::from_iter(self.inside(value)));
+        while let Some(&inst) = pending.last() {
+            is_pure(inst).then_some(())?;
+            match inst.operands().into_iter().filter_map(|it| self.inside(it)).find(|it| !steps.contains(it)) {
+                Some(operand) => pending.push(operand),
+                None => steps.extend(pending.pop()),
+            }
+        }
+        Some(steps)
     }
 
     fn hoist(&self, value: Value) -> Option<Value> {
-        if let Some(inst) = self.inside(Some(value).filter(|&value| self.is_fixed(value))?) {
-            inst.operands().into_iter().for_each(|operand| _ = self.hoist(operand));
-            self.builder.adopt(inst);
-        }
+        self.fixed_steps(value)?.into_iter().for_each(|inst| self.builder.adopt(inst));
         Some(value)
     }
 
@@ -225,7 +223,7 @@ impl Outer<'_> {
     fn passes(&self, test: Inst, exit: Block, inductions: &[Induction], latch: Block) -> Option<Value> {
         let compare = test.condition()?.as_inst().filter(|inst| inst.is(LLVMICmp))?;
         let (builder, long) = (&self.builder, self.module.context().int(64));
-        let at = usize::from(self.is_fixed(compare.operand(0)));
+        let at = usize::from(self.fixed_steps(compare.operand(0)).is_some());
         let (moving, bound) = (compare.operand(at), self.hoist(compare.operand(1 - at))?);
         let widening = moving.as_inst().filter(|inst| matches!(inst.opcode(), LLVMSExt | LLVMZExt | LLVMTrunc));
         let narrow = widening.map_or(moving, |cast| cast.operand(0));
@@ -296,6 +294,15 @@ impl Outer<'_> {
             next += 1;
         }
         false
+    }
+}
+
+/// Loads count too: whether the loop writes what they read is checked later.
+fn is_pure(inst: Inst) -> bool {
+    match inst.opcode() {
+        LLVMLoad => !inst.is_volatile() && inst.ordering().is_none(),
+        LLVMCall => inst.called_function().is_some_and(|callee| callee.attributes().has("speculatable")),
+        opcode => !matches!(opcode, LLVMPHI | LLVMAlloca | LLVMAtomicRMW | LLVMAtomicCmpXchg),
     }
 }
 

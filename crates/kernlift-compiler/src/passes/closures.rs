@@ -60,8 +60,7 @@ pub fn run(module: &Module) {
             Some("is_device") => replace(module, function, signature, |_, _| signature.result().const_int(1)),
             Some("host_only") => function.calls().into_iter().for_each(Inst::erase),
             Some(name) => {
-                let symbol = format!("{}{name}", support::PREFIX);
-                if let Some(builtin) = Builtin::all().find(|builtin| builtin.symbol() == symbol) {
+                if let Some(builtin) = Builtin::with_symbol(&format!("{}{name}", support::PREFIX)) {
                     replace(module, function, signature, |builder, args| *builder.call(builtin.declare(module), args));
                 }
             }

@@ -1,6 +1,6 @@
-//! Reading constant memory.
+//! Reading constant memory, and adding to it.
 
-use kernlift_llvm::{Layout, Opcode, TypeKind, Value};
+use kernlift_llvm::{Global, Layout, Linkage, Module, Opcode, TypeKind, Value};
 
 /// A place in a constant variable.
 #[derive(Clone, Copy)]
@@ -51,6 +51,15 @@ impl Constant {
         let (_, pointer) = leaves(self.layout, self.whole).into_iter().find(|&(offset, _)| offset == self.offset)?;
         Self::at(self.layout, pointer)
     }
+}
+
+/// A private, read-only variable that holds `value`.
+pub fn add_constant(module: &Module, name: &str, value: Value) -> Global {
+    let variable = module.add_variable(name, value.ty(), 0);
+    variable.set_initializer(value);
+    variable.set_read_only(true);
+    variable.set_linkage(Linkage::LLVMPrivateLinkage);
+    variable
 }
 
 /// The parts of a constant, with their offsets. An array of numbers, or of zeros, is one part.

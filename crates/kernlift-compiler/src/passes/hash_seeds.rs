@@ -4,6 +4,7 @@
 use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Builder, Function, Inst, Linkage, Module, Place, Value};
 
+use super::constants::add_constant;
 use super::routines::transfer;
 use super::runtime::is_named;
 use crate::call_graph::instructions;
@@ -87,11 +88,7 @@ fn seed_word(at: u64) -> u64 {
 
 fn seeds(module: &Module) -> Value {
     let bytes: Vec<_> = (0..SEED_WORDS).flat_map(|at| seed_word(at).to_le_bytes()).collect();
-    let bytes = module.context().const_bytes(&bytes);
-    let table = module.add_variable("kernlift.hash_seeds", bytes.ty(), 0);
-    table.set_initializer(bytes);
-    table.set_linkage(Linkage::LLVMInternalLinkage);
-    table.set_read_only(true);
+    let table = add_constant(module, "kernlift.hash_seeds", module.context().const_bytes(&bytes));
     table.set_align(16);
     *table
 }

@@ -13,7 +13,7 @@ const HOST_ATTRIBUTES: [&str; 9] =
 /// Every other attribute in quotes names the host's processor, its stack or a looser kind of arithmetic.
 const KEPT_STRING_ATTRIBUTES: [&str; 4] = ["alloc-", "kernlift", "no-builtins", "nvvm."];
 
-/// Each C++ `type_info` points to one of these. Only `catch` and `dynamic_cast` follow that, and both are refused.
+/// Each C++ `type_info` points to one of these. The support defines those of classes, which `dynamic_cast` follows.
 const TYPE_INFO_VTABLES: &str = "_ZTVN10__cxxabiv1";
 
 /// Hints, which change no result.

@@ -39,7 +39,7 @@ mod wide_integers;
 use kernlift_bundle::FaultSite;
 use kernlift_llvm::Module;
 
-pub use constants::leaves;
+pub use constants::{add_constant, leaves};
 pub use evaluate_constructors::evaluate_constructors;
 pub use faults::{FAULT_PREFIX, STUB_CALLED, is_deferred};
 pub use host::detach as detach_from_host;

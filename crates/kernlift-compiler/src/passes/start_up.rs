@@ -10,7 +10,7 @@ use super::once;
 use super::routines::transfer;
 use super::runtime::{self, CONSTRUCTORS, calls_of};
 use crate::Result;
-use crate::call_graph::with_callers;
+use crate::call_graph::{cycles, with_callers};
 use crate::references::{functions_using, is_shared_state, reached_from, symbols_in};
 
 pub const START_UP: &str = "kernlift.start_up";
@@ -64,9 +64,7 @@ fn cyclic_variables(module: &Module) -> Vec<Global> {
         let targets = symbols_in(**variable).into_iter().filter_map(|target| variables.get_index_of(&target));
         graph.extend_with_edges(targets.map(|to| (from as u32, to as u32)));
     }
-    let parts = petgraph::algo::kosaraju_scc(&graph).into_iter();
-    let cycles = parts.filter(|part| part.len() > 1 || graph.contains_edge(part[0], part[0]));
-    cycles.flatten().map(|node| variables[node.index()]).collect()
+    cycles(&graph).flatten().map(|node| variables[node.index()]).collect()
 }
 
 /// All uses go to a blank variable. The old one becomes its pattern, to which nothing points.

@@ -6,7 +6,7 @@ use kernlift_llvm::{Builder, Function, Inst, Linkage, Module, Opcode, Place, Val
 use super::{PREFIX, zero};
 use crate::explain::StubAction;
 use crate::names::SourcePath;
-use crate::passes::{STUB_CALLED, make_call};
+use crate::passes::{STUB_CALLED, add_constant, make_call};
 use crate::remarks;
 
 /// What a call may promise of its result and its effects, and a stub would not keep.
@@ -50,10 +50,7 @@ fn define(module: &Module, stub: Function, function: Function, ends: bool) {
     if ends {
         let name = SourcePath::of(&function.name()).seen_from(None);
         let text = context.const_bytes(format!("called `{name}`, which is stubbed and cannot return\0").as_bytes());
-        let message = module.add_variable("kernlift.stub_message", text.ty(), 0);
-        message.set_initializer(text);
-        message.set_read_only(true);
-        message.set_linkage(Linkage::LLVMPrivateLinkage);
+        let message = add_constant(module, "kernlift.stub_message", text);
         builder.call(module.declare(STUB_CALLED, context.void().function(&[context.pointer()])), &[*message]);
         builder.unreachable();
         return;

@@ -5,9 +5,7 @@ use kernlift_llvm::{Function, Metadata, Place, Type, TypeKind, Value};
 use crate::entries::source_type::{SourceType, tag};
 use crate::names;
 
-/// Operands of debug info.
-const SIGNATURE: usize = 4;
-const TYPES: usize = 5;
+/// An operand of a variant in debug info.
 const DISCRIMINANT: usize = 6;
 
 /// Rust's types that rule zero out, though their fields do not.
@@ -38,7 +36,8 @@ pub fn is_a_result_of(function: Function) -> bool {
 }
 
 fn described_result(function: Function) -> Option<SourceType> {
-    Some(SourceType(Some(function.subprogram()?.operand(SIGNATURE)?.operand(TYPES)?.operand(0)?)))
+    let types = SourceType::of_subprogram(function.subprogram()?).result_and_params()?;
+    types.first().copied().filter(|result| result.0.is_some())
 }
 
 fn holds_pointer(ty: Type) -> bool {

@@ -121,6 +121,7 @@ fn platform(target: Target) -> Result<Box<dyn Platform>> {
         Target::Amd { gfx, wave } => Box::new(amdgpu::Amdgpu::new(gfx, wave)?),
         Target::Cpu(level) => Box::new(cpu::Cpu { level }),
         Target::OpenCl => Box::new(opencl::OpenCl),
+        _ => unreachable!("{target} has no platform"),
     })
 }
 

@@ -8,13 +8,10 @@ use crate::entries::source_type::{SourceType, tag};
 use crate::names::{split_outside_brackets, without_arguments};
 
 // Operands of a type.
-const TYPE_LIST: usize = 5;
 const VTABLE_HOLDER: usize = 7;
 const TEMPLATE_PARAMS: usize = 8;
 const IDENTIFIER: usize = 9;
 const DISCRIMINATOR: usize = 10;
-
-const SUBROUTINE_TYPE: u16 = 0x15;
 
 fn is_composite(ty: SourceType) -> bool {
     matches!(ty.tag(), Some(tag::STRUCTURE | tag::UNION | tag::VARIANT_PART))
@@ -76,15 +73,13 @@ pub fn tag_value(variant: SourceType, size: usize) -> Option<u128> {
     Some(value.cast_unsigned() & u128::MAX.checked_shr(128 - 8 * size as u32)?)
 }
 
-fn result_and_params(subroutine_type: Metadata) -> Option<Vec<SourceType>> {
-    let types = subroutine_type.operand(TYPE_LIST)?.operands();
+fn result_and_params(function_type: SourceType) -> Option<Vec<SourceType>> {
     // LLVM's C API gives a list of only a null, which is that of `fn()`, as an empty one.
-    Some(if types.is_empty() { vec![SourceType(None)] } else { types.into_iter().map(SourceType).collect() })
+    function_type.result_and_params().map(|types| if types.is_empty() { vec![SourceType(None)] } else { types })
 }
 
 fn types_of(function: Function) -> Option<Vec<SourceType>> {
-    const TYPE: usize = 4;
-    result_and_params(function.subprogram()?.operand(TYPE)?)
+    result_and_params(SourceType::of_subprogram(function.subprogram()?))
 }
 
 pub fn params(function: Function) -> Option<Vec<SourceType>> {
@@ -109,8 +104,8 @@ pub fn family_of(function: Function) -> Option<Family> {
 
 /// `None` unless it points to a function.
 pub fn family_of_pointer(pointer: SourceType) -> Option<Family> {
-    let function = Some(pointer.base()).filter(|pointee| pointee.tag() == Some(SUBROUTINE_TYPE))?;
-    family(&result_and_params(function.0?)?)
+    let function = Some(pointer.base()).filter(|pointee| pointee.tag() == Some(tag::SUBROUTINE))?;
+    family(&result_and_params(function)?)
 }
 
 /// Of `dyn Trait<A, Output=B> + Send`, which has the vtables of `Trait<A>`. `None` for any other type.

@@ -10,7 +10,7 @@ use super::flag::Flag;
 use super::names;
 use super::runtime::{DISPATCH_CHECK, FINAL, NOTE_RAISE, RAISE, STOP, is_users};
 use crate::call_graph::{is_address_taken, is_indirect_call};
-use crate::passes::hidden_params;
+use crate::passes::{add_constant, hidden_params};
 use crate::references::reached_from;
 
 /// `roots` are the functions that are called from outside. Nothing that they do not reach may be left.
@@ -116,10 +116,7 @@ fn pass_places(module: &Module, note_raise: Function) {
 fn place(module: &Module, file: &str, line: u32) -> Value {
     let context = module.context();
     let constant = |value: Value| {
-        let variable = module.add_variable("place", value.ty(), 0);
-        variable.set_initializer(value);
-        variable.set_read_only(true);
-        variable.set_linkage(Linkage::LLVMPrivateLinkage);
+        let variable = add_constant(module, "place", value);
         variable.set_align(8);
         *variable
     };

@@ -1,7 +1,9 @@
 //! Restates each `%v` of `printf`, which prints a whole vector, as one conversion of C's for each component.
 
 use kernlift_llvm::Opcode::LLVMFPExt;
-use kernlift_llvm::{Builder, Function, Inst, Linkage, Module, Place, Type, Value};
+use kernlift_llvm::{Builder, Function, Inst, Module, Place, Type, Value};
+
+use crate::passes::add_constant;
 
 /// The error tells of a conversion that is malformed, or that has no such vector.
 pub fn restate(module: &Module) -> Result<(), String> {
@@ -42,12 +44,7 @@ fn restate_call(module: &Module, call: Inst) -> Result<(), String> {
     }
     text.extend(rest);
     if text != format {
-        let text = module.context().const_bytes(&text);
-        let format = module.add_variable("kernlift.format", text.ty(), 0);
-        format.set_initializer(text);
-        format.set_linkage(Linkage::LLVMPrivateLinkage);
-        format.set_read_only(true);
-        args.insert(0, *format);
+        args.insert(0, *add_constant(module, "kernlift.format", module.context().const_bytes(&text)));
         call.replace_with(*Builder::before(call).call_value(call.called_signature(), call.callee(), &args));
     }
     Ok(())

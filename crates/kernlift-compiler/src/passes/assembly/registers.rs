@@ -5,6 +5,9 @@ use std::collections::HashMap;
 use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Builder, Inst, Layout, Type, Value};
 
+/// Letters of constraints.
+const SIGNED_IMMEDIATES: [char; 5] = ['i', 'n', 'e', 'K', 'X'];
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Register {
     /// The compiler's choice for the constraint at this position.
@@ -53,7 +56,7 @@ impl<'a> Registers<'a> {
                 }
                 // An input that is tied to memory cannot be written either.
                 let arg = args.next().filter(|_| tied != Some(&None));
-                own.values.extend(arg.map(|arg| (register, arg)));
+                own.values.extend(arg.map(|arg| (register, as_operand(builder, arg, constraint))));
                 arg.map(Value::ty)
             };
             own.operands.push(ty.map(|ty| Operand::Register(register, layout.bits(ty) as u32)));
@@ -64,6 +67,10 @@ impl<'a> Registers<'a> {
     /// Reads `$0`, `${0:k}`, `%eax`, `eax`, `$$8` or `8`.
     pub fn operand(&self, text: &str) -> Option<Operand> {
         let number = text.strip_prefix("$$").unwrap_or(text);
+        // It would be octal.
+        if matches!(number.trim_start_matches(['-', '+']).as_bytes(), [b'0', b'0'..=b'9', ..]) {
+            return None;
+        }
         if let Ok(number) = number.strip_prefix("0x").map_or(number.parse(), |hex| i64::from_str_radix(hex, 16)) {
             return Some(Operand::Number(number));
         }
@@ -123,6 +130,13 @@ impl<'a> Registers<'a> {
         let bits = self.builder.cast(cast(value.ty(), LLVMPtrToInt), value, self.integer_like(value.ty()));
         self.builder.cast(cast(to, LLVMIntToPtr), self.builder.resize(bits, self.integer_like(to), false), to)
     }
+}
+
+/// A number that is written into the instruction keeps its sign, however wide that instruction is.
+fn as_operand(builder: &Builder, arg: Value, constraint: &str) -> Value {
+    let is_signed = !constraint.contains('{') && constraint.contains(SIGNED_IMMEDIATES);
+    let is_narrow = matches!(arg.ty().int_bits(), Some(2..64));
+    if is_signed && is_narrow { builder.resize(arg, builder.context().int(64), true) } else { arg }
 }
 
 /// With the number of bits that the name stands for.

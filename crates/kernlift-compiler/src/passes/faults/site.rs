@@ -4,11 +4,12 @@ use std::path::Path;
 
 use indexmap::IndexSet;
 use kernlift_bundle::{FaultSite, Format, Location, Piece, ValueKind};
-use kernlift_llvm::{Builder, DebugLoc, Inst, Linkage, Module, Opcode, Value};
+use kernlift_llvm::{Builder, DebugLoc, Inst, Module, Opcode, Value};
 
 use super::draft::{Draft, Drafts, Part, Place};
 use super::record::{self, Recorded};
 use crate::input::NIM_LIBRARY;
+use crate::passes::add_constant;
 
 /// What Rust prints for a panic whose payload is no string.
 pub const UNKNOWN_PAYLOAD: &str = "Box<dyn Any>";
@@ -111,10 +112,7 @@ impl Site<'_> {
     fn plain_text_of(&self, template: Value, arguments: Value) -> Part {
         let (builder, long) = (&self.builder, self.builder.context().int(64));
         let bytes = builder.context().const_bytes(UNKNOWN_MESSAGE.as_bytes());
-        let unknown = self.module.add_variable("kernlift.unknown_message", bytes.ty(), 0);
-        unknown.set_initializer(bytes);
-        unknown.set_read_only(true);
-        unknown.set_linkage(Linkage::LLVMPrivateLinkage);
+        let unknown = add_constant(self.module, "kernlift.unknown_message", bytes);
 
         let word = builder.cast(Opcode::LLVMPtrToInt, arguments, long);
         let is_plain = builder.is_nonzero(builder.and(word, long.const_int(1)));

@@ -59,7 +59,7 @@ fn index_limit(entry: &Entry) -> u64 {
     match entry.kind {
         EntryKind::Map { index: index @ (Scalar::I8 | Scalar::I16 | Scalar::I32) } => 1 << (8 * index.size() - 1),
         EntryKind::Map { index } => 1u64.checked_shl(8 * index.size() as u32).unwrap_or(u64::MAX),
-        EntryKind::Kernel | EntryKind::Loop => MAX_BLOCK_THREADS,
+        _ => MAX_BLOCK_THREADS,
     }
 }
 
@@ -84,7 +84,7 @@ fn call_body(module: &Module, builder: &Builder, entry: &Entry, body: Function, 
             args.push(builder.resize(index, params.remove(0), false));
             index
         }
-        EntryKind::Kernel | EntryKind::Loop => {
+        _ => {
             if body.attributes().string(SPREAD).is_some() {
                 add_c_function(module, entry, &params);
             }

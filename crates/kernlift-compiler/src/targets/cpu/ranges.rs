@@ -1,11 +1,12 @@
 //! The exported function that runs a range of a map's items or of a block's threads, a group of lanes at a time.
 
 use kernlift_bundle::EntryKind;
+use kernlift_bundle::abi::MAX_BLOCK_THREADS;
 use kernlift_llvm::IntPredicate::{LLVMIntUGE, LLVMIntULT};
 use kernlift_llvm::{Builder, Function, Inst, Module, Opcode, Place, Value};
 
 use super::context::{self, field};
-use super::{entries, phases};
+use super::{entries, phases, width};
 use crate::targets::Launch;
 
 /// Up to this many instructions, a wide function is compiled a second time for groups with every lane in use.
@@ -52,24 +53,27 @@ pub fn define(module: &Module, launch: &Launch, wide: Option<&Wide>) -> Vec<phas
     };
 
     let mut pending = Vec::new();
-    let mut in_phases = |lanes: u32, call: &dyn Fn(&Range)| {
+    let mut in_phases = |lanes: u32, by_columns: bool, call: &dyn Fn(&Range, Value)| {
         let name = format!("{}.phases{}", launch.entry.symbol, pending.len());
-        let [group, block] =
-            ["group", "block"].map(|part| module.add_function(&format!("{name}.{part}"), function.signature()));
+        let with_x = [function.signature().params(), vec![range.begin.ty()]].concat();
+        let group = module.add_function(&format!("{name}.group"), module.context().void().function(&with_x));
+        let block = module.add_function(&format!("{name}.block"), function.signature());
+        group.attributes().add(Place::Param(3), module.context().range_attribute(MAX_BLOCK_THREADS));
         let alone = Range::start(module, group, item);
-        call(&alone);
+        call(&alone, group.params()[3]);
         alone.builder.ret(None);
         range.builder.call(block, &function.params());
-        pending.push(phases::Pending { group: group.name(), block: block.name(), lanes });
+        pending.push(phases::Pending { group: group.name(), block: block.name(), lanes, by_columns });
     };
     for &(lanes, thread) in &wide.for_rows {
         let [fitting, other] = ["rows", ""].map(|name| function.add_block(name));
         range.builder.branch(range.splits_a_row(lanes), other, fitting);
         range.builder.move_to_end(fitting);
         if wide.has_phases {
-            in_phases(lanes, &|alone| alone.call_in_row(thread, alone.begin));
+            let by_columns = entries::thread_function(module, launch.entry).is_some_and(width::has_rows);
+            in_phases(lanes, by_columns, &|alone, x| alone.call_in_row(thread, alone.begin, by_columns.then_some(x)));
         } else {
-            range.each_group(lanes, Until::NoItem, |first| range.call_in_row(thread, first));
+            range.each_group(lanes, Until::NoItem, |first| range.call_in_row(thread, first, None));
         }
         range.builder.ret(None);
         range.builder.move_to_end(other);
@@ -77,7 +81,7 @@ pub fn define(module: &Module, launch: &Launch, wide: Option<&Wide>) -> Vec<phas
 
     let (general, lanes) = (wide.general, launch.needs.lanes);
     if wide.has_phases {
-        in_phases(lanes, &|alone| inline(alone.call_masked(general, alone.begin)));
+        in_phases(lanes, false, &|alone, _| inline(alone.call_masked(general, alone.begin)));
     } else if general.insts().len() <= COPIED_SIZE && wide.for_rows.is_empty() {
         range.whole_groups_then_rest(general, lanes);
     } else {
@@ -99,7 +103,7 @@ impl Range {
     fn start(module: &Module, function: Function, item: Function) -> Self {
         let builder = Builder::at_end(function.add_block("start"));
         builder.set_location(module.describe_like(function, item));
-        let [launch, begin, end] = function.params()[..] else { unreachable!() };
+        let [launch, begin, end, ..] = function.params()[..] else { unreachable!() };
         Self { builder, launch, begin, end }
     }
 
@@ -144,10 +148,10 @@ impl Range {
         builder.call(wide, &[running, self.launch, first])
     }
 
-    fn call_in_row(&self, thread: Function, first: Value) {
-        let (all, place) =
-            (thread.params()[0].ty().const_int(-1), entries::coordinates(&self.builder, self.launch, first));
-        inline(self.builder.call(thread, &[&[all, self.launch, first][..], &place].concat()));
+    fn call_in_row(&self, thread: Function, first: Value, known_x: Option<Value>) {
+        let all = thread.params()[0].ty().const_int(-1);
+        let [x, y, z] = entries::coordinates(&self.builder, self.launch, first);
+        inline(self.builder.call(thread, &[all, self.launch, first, known_x.unwrap_or(x), y, z]));
     }
 
     /// Whether any group of the range would be partly empty, or lie in two rows.

@@ -60,11 +60,16 @@ pub fn choose(
 
 /// The widths of a kernel's forms for blocks whose rows are whole groups. With `is_free`, they may be below `lanes`.
 pub fn for_rows(thread: Function, lanes: u32, is_free: bool) -> Vec<u32> {
-    let has_rows = thread.params()[3..].iter().any(|coordinate| coordinate.is_used());
-    let mut widths = if is_free && has_rows { USUAL_ROWS.map(|row| row.min(lanes)).to_vec() } else { vec![lanes] };
+    let mut widths =
+        if is_free && has_rows(thread) { USUAL_ROWS.map(|row| row.min(lanes)).to_vec() } else { vec![lanes] };
     widths.dedup();
     widths.truncate(MAX_COPIED_INSTRUCTIONS / thread.insts().len());
     widths
+}
+
+/// Whether it reads its `y` or `z`.
+pub fn has_rows(thread: Function) -> bool {
+    thread.params()[3..].iter().any(|coordinate| coordinate.is_used())
 }
 
 pub fn uses_warps(entry: Function, graph: &CallGraph) -> bool {

@@ -46,7 +46,7 @@ pub fn add(module: &Module, entries: &[Launch], space: u32) -> Vec<Function> {
         }
         match entry.kind {
             EntryKind::Map { index } => item_loop::call_for_one_item(module, &builder, body, args, index),
-            EntryKind::Kernel | EntryKind::Loop => {
+            _ => {
                 args.push(linear_thread_index(module, &builder));
                 builder.call(body, &args);
             }

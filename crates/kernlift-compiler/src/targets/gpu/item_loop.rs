@@ -16,8 +16,8 @@ const ITEM: &str = "kernlift.item_of_lane";
 #[derive(Clone, Copy, PartialEq)]
 pub enum Entrances {
     One,
-    /// The second is never taken, but ptxas then sees no loop to hoist from. What it hoists holds registers throughout, and gains nothing in a thread
-    /// that has one item, as nearly all have.
+    /// The second is never taken, but ptxas then sees no loop to hoist from. What it hoists holds registers
+    /// throughout, and gains nothing in a thread that has one item, as nearly all have.
     Two,
 }
 

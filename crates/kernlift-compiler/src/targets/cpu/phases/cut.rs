@@ -14,9 +14,11 @@ pub const DONE: i64 = 0;
 const CACHE_LINE: u64 = 64;
 /// How many steps of a value are done again rather than kept.
 const MAX_REDONE: u32 = 3;
+/// Likewise in a value that a column's groups share, which the loop over them computes once.
+const MAX_SHARED_STEPS: u32 = 12;
 
 pub struct Phases {
-    /// `i32 (context, begin, end, frame, frame, phase)`, which returns the next phase. The frame comes twice, since
+    /// `i32 (context, begin, end, x, frame, frame, phase)`, which returns the next phase. The frame comes twice, since
     /// nothing else points to its kept values, while anything may point to its locals.
     pub step: Function,
     pub count: u32,
@@ -45,8 +47,8 @@ pub fn run(module: &Module, group: Function) -> Phases {
     group.erase();
     step.set_linkage(Linkage::LLVMInternalLinkage);
     step.attributes().set(&["alwaysinline", "nounwind"]);
-    step.attributes().add(Place::Param(3), types.attribute("noalias", 0));
-    let [kept, locals, phase] = step.params()[3..] else { unreachable!() };
+    step.attributes().add(Place::Param(4), types.attribute("noalias", 0));
+    let [kept, locals, phase] = step.params()[4..] else { unreachable!() };
 
     let mut frame = Frame { layout: module.layout(), bytes: 4, align: CACHE_LINE, kept, slots: IndexMap::new() };
     let mut resumptions = Vec::new();
@@ -137,7 +139,7 @@ impl Frame {
 
     fn recall(&mut self, builder: &Builder, value: Value, dispatch: Block, depth: u32) -> Value {
         let Some(inst) = value.as_inst().filter(|inst| inst.block() != dispatch) else { return value };
-        if depth < MAX_REDONE && is_cheaper_than_keeping(inst) {
+        if (depth < MAX_REDONE && is_cheaper_than_keeping(inst)) || shared_steps(value, MAX_SHARED_STEPS).is_some() {
             let operands: Vec<_> =
                 inst.operands().into_iter().map(|it| self.recall(builder, it, dispatch, depth + 1)).collect();
             let copy = builder.copy(inst);
@@ -158,10 +160,28 @@ impl Frame {
     }
 }
 
+/// How many of `most` steps are left after computing `value` from only the launch and the column.
+fn shared_steps(value: Value, most: u32) -> Option<u32> {
+    let Some(inst) = value.as_inst() else { return Some(most) };
+    let is_pure = matches!(
+        inst.opcode(),
+        LLVMGetElementPtr | LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMAnd | LLVMOr | LLVMTrunc | LLVMZExt | LLVMSExt
+    ) || is_constant_load(inst);
+    let [launch, _, _, x, ..] = inst.function().params()[..] else { unreachable!() };
+    inst.operands().into_iter().try_fold(most.checked_sub(1).filter(|_| is_pure)?, |left, operand| {
+        let is_shared = operand.as_inst().is_some() || operand.is_constant() || operand == launch || operand == x;
+        shared_steps(Some(operand).filter(|_| is_shared)?, left)
+    })
+}
+
+fn is_constant_load(inst: Inst) -> bool {
+    inst.is(LLVMLoad) && inst.metadata("invariant.load").is_some()
+}
+
 /// An offset that folds into an address, or a read of the context.
 fn is_cheaper_than_keeping(inst: Inst) -> bool {
     match inst.opcode() {
         LLVMGetElementPtr => inst.ty().is_pointer() && inst.operands()[1..].iter().all(|index| index.is_constant()),
-        _ => inst.is(LLVMLoad) && inst.metadata("invariant.load").is_some(),
+        _ => is_constant_load(inst),
     }
 }

@@ -21,9 +21,13 @@ const MAX_LOCAL_BYTES: u64 = 4096;
 
 /// Both functions take a context and a range. `group` runs its first `lanes`, and `block` is to run all.
 pub struct Pending {
+    /// Also takes the first thread's `x`, which is right only `by_columns`.
     pub group: String,
     pub block: String,
     pub lanes: u32,
+    /// Whether groups take turns down each column of the block, whose rows must then be whole groups. What depends on
+    /// `x` alone, such as a column of a tile, then stays in registers.
+    pub by_columns: bool,
 }
 
 /// Instructions, barriers and bytes of locals.
@@ -76,8 +80,9 @@ pub fn gather_barriers(module: &Module, pending: &[Pending]) {
     }
 }
 
-pub fn define(module: &Module, Pending { group, block, lanes }: &Pending) {
-    let [group, block] = [group, block].map(|name| module.function(name).expect("both are external so far"));
-    turns::define(module, block, &cut::run(module, group), *lanes);
+pub fn define(module: &Module, pending: &Pending) {
+    let [group, block] =
+        [&pending.group, &pending.block].map(|name| module.function(name).expect("both are external so far"));
+    turns::define(module, block, &cut::run(module, group), pending);
     block.set_linkage(Linkage::LLVMInternalLinkage);
 }

@@ -1,12 +1,13 @@
 //! Loads, stores, copies and fills. Each goes through a type that may alias any other, and that has its alignment.
 
-use kernlift_llvm::{Inst, Place, Type};
+use kernlift_llvm::{Inst, Type};
 
 use super::body::Body;
 use super::integers::masked;
 use super::pointers::{Form, Space};
 use super::unit::Unit;
 use super::values::{bare, call};
+use crate::targets::bulk::alignment;
 
 /// Of a GPU's widest access, into which a compiler may join narrow ones.
 const MOST_USEFUL_ALIGN: u64 = 16;
@@ -151,8 +152,7 @@ impl Body<'_> {
 
     /// The largest unit that the first `pointers` operands are aligned for, and whether the access is volatile.
     fn unit_of(&self, inst: Inst, pointers: usize) -> (u64, &'static str) {
-        let align = |at| inst.attributes().get(Place::Param(at), "align").and_then(|align| align.number()).unwrap_or(1);
-        ((0..pointers).map(align).fold(8, u64::min), volatile_if(!inst.operand(3).is_zero()))
+        ((0..pointers).map(|at| alignment(inst, at)).fold(8, u64::min), volatile_if(!inst.operand(3).is_zero()))
     }
 
     pub fn copy(&self, inst: Inst, may_overlap: bool) -> String {

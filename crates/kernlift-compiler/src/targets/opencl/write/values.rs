@@ -3,7 +3,7 @@
 use kernlift_bundle::opencl::Need;
 use kernlift_llvm::FloatPredicate::*;
 use kernlift_llvm::Opcode::*;
-use kernlift_llvm::{FastMath, Global, Inst, Type, TypeKind, Value};
+use kernlift_llvm::{Global, Inst, Type, TypeKind, Value};
 
 use super::body::Body;
 use super::integers;
@@ -153,9 +153,7 @@ impl Body<'_> {
 
     /// Whether a division or a square root is of floats, and fast math does not allow it to be approximate.
     pub fn must_round_exactly(&self, inst: Inst) -> bool {
-        let allows =
-            |name| inst.fast_math().zip(FastMath::named(name)).is_some_and(|(own, flag)| own.with(flag) == own);
-        let must = inst.ty().kind() == TypeKind::Float && !allows("afn");
+        let must = inst.ty().kind() == TypeKind::Float && !inst.fast_math().is_some_and(|flags| flags.has("afn"));
         if must {
             self.unit.need(Need::ExactDivision);
         }
