@@ -8,7 +8,7 @@ use clap::Args;
 use kernlift_annotate::{Change, Error, Request};
 
 use crate::failure::{Failure, Result};
-use crate::output;
+use crate::{message, output};
 
 #[derive(Args)]
 #[command(
@@ -58,7 +58,7 @@ pub fn annotate(command: Annotate) -> Result<()> {
         Error::Refused(text) => Failure::Diagnostics(text),
         _ => Failure::Error(error.to_string()),
     })?;
-    outcome.warnings.iter().for_each(|warning| output::message(&format!("{warning}\n")));
+    outcome.warnings.iter().for_each(|warning| message(&format!("{warning}\n")));
 
     let changes = outcome.changes;
     if let Some(path) = &command.output {

@@ -1,7 +1,10 @@
 //! A kernel's stray pointer on `cpu` brings down this process, and so can damaged bitcode, which LLVM trusts. This makes
 //! either an error like any other.
 
-use std::ffi::c_int;
+use std::ffi::{CString, c_int};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 use std::{mem, ptr};
 
@@ -10,6 +13,12 @@ use crate::command_line::Code;
 const HOLD_BITCODE: [&str; 3] = ["bc", "rlib", "a"];
 
 static MESSAGE: AtomicPtr<String> = AtomicPtr::new(ptr::null_mut());
+static SCRATCH: OnceLock<CString> = OnceLock::new();
+
+/// Has a crash do so.
+pub fn remove_if_empty(folder: &Path) {
+    SCRATCH.get_or_init(|| CString::new(folder.as_os_str().as_bytes()).expect("a path has no zero byte"));
+}
 
 pub fn blame_the_kernel() {
     report_from_now_on(
@@ -50,6 +59,9 @@ extern "C" fn report(_signal: c_int) {
         }
         let message = &*MESSAGE.load(Ordering::Acquire);
         libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());
+        if let Some(folder) = SCRATCH.get() {
+            libc::rmdir(folder.as_ptr());
+        }
         libc::_exit(1);
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use kernlift::{Device, DeviceInfo};
 
 use crate::failure::Result;
-use crate::output;
+use crate::{message, output};
 
 pub fn devices() -> Result<()> {
     let devices = Device::list();
@@ -19,13 +19,13 @@ pub fn devices() -> Result<()> {
     if !devices.iter().any(|device| device.name.starts_with("cuda"))
         && let Err(reason) = Device::open("cuda")
     {
-        output::message(&format!("note: no cuda device: {reason}"));
+        message(&format!("note: no cuda device: {reason}"));
     }
     // Only where the kernel's driver shows that there is an AMD GPU.
     if Path::new("/dev/kfd").exists()
         && let Err(reason) = Device::open("hip")
     {
-        output::message(&format!("note: no hip device: {reason}"));
+        message(&format!("note: no hip device: {reason}"));
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::path::Path;
 use std::process::ExitCode;
 
-use crate::output;
+use crate::message;
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
@@ -24,8 +24,8 @@ impl Failure {
 
     pub fn report(self) -> ExitCode {
         match &self {
-            Self::Usage(message) | Self::Error(message) => output::message(&format!("error: {message}")),
-            Self::Diagnostics(text) => output::message(text.trim_end()),
+            Self::Usage(text) | Self::Error(text) => message(&format!("error: {text}")),
+            Self::Diagnostics(text) => message(text.trim_end()),
         }
         ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
     }

@@ -11,18 +11,27 @@ mod diff;
 pub mod embedded;
 mod explain;
 mod failure;
+#[cfg(test)]
+mod fuzz;
+mod interrupt;
+mod messages;
 mod npy;
 mod npz;
 mod operand;
 mod output;
+mod progress;
 mod run;
 
 use std::process::ExitCode;
 
 use command_line::Command;
+pub use messages::message;
 
 pub fn main() -> ExitCode {
     let command = Command::from_environment();
+    let scratch = interrupt::watch();
+    scratch.path().into_iter().for_each(crash::remove_if_empty);
+    progress::show_on_a_terminal();
     command.code().into_iter().for_each(crash::blame_bitcode);
     let result = match command {
         Command::Build(command) => build::build(&command),
@@ -34,5 +43,8 @@ pub fn main() -> ExitCode {
         Command::Devices => devices::devices(),
         Command::Completions { shell } => output::print(&Command::completions(shell)),
     };
+    if result.is_err() {
+        interrupt::end_if_it_came();
+    }
     result.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -1,7 +1,9 @@
 //! NumPy's .npy files. In memory, an array is always little-endian and in C order, as kernels expect.
 
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
-use std::{fmt, fs};
 
 use kernlift::{Element, Scalar};
 use npyz::{DType, Endianness, Field, NpyHeader, Order, TypeChar, TypeStr, WriteOptions, WriterBuilder};
@@ -24,6 +26,11 @@ const DTYPES: [(&str, &str); 14] = [
     ("complex64", "<c8"),
     ("complex128", "<c16"),
 ];
+
+/// NumPy itself reads no header of over 10,000 bytes unless it is told to.
+const MAX_HEADER_BYTES: u64 = 1 << 20;
+/// The header's parser backtracks, and may read a byte twice for each bracket around it.
+const MAX_BYTES_PARSED: u64 = 16 * MAX_HEADER_BYTES;
 
 /// An array's type and shape.
 #[derive(Clone)]
@@ -80,27 +87,31 @@ impl fmt::Display for Header {
 }
 
 pub fn read(path: &Path) -> Result<(Header, Vec<u8>)> {
-    let file = fs::read(path).map_err(|error| Failure::of_file("read", path, error))?;
+    let file = File::open(path).map_err(|error| Failure::of_file("read", path, error))?;
     decode(file).map_err(|problem| Failure::of_file("read", path, problem))
 }
 
-pub fn decode(mut file: Vec<u8>) -> std::result::Result<(Header, Vec<u8>), String> {
-    let mut rest = &file[..];
+/// Reads no more than the header says that there is.
+pub fn decode(mut source: impl Read) -> std::result::Result<(Header, Vec<u8>), String> {
+    let mut start = Vec::new();
+    (&mut source).take(MAX_HEADER_BYTES).read_to_end(&mut start).map_err(|error| error.to_string())?;
+    check_limits(&start)?;
+    let mut rest = &start[..];
     let stored = NpyHeader::from_reader(&mut rest);
     let stored = stored.map_err(|error| format!("it is not a .npy file as numpy.save writes them ({error})"))?;
     if stored.uses_pickled_array() {
         return Err("it holds Python objects; save an array of numbers".into());
     }
     let mut header = Header::new(stored.dtype(), stored.shape().to_vec()).ok_or("its shape is impossibly large")?;
-    if rest.len() < header.bytes {
+    let mut file = Vec::new();
+    rest.chain(source).take(header.bytes as u64).read_to_end(&mut file).map_err(|error| error.to_string())?;
+    if file.len() < header.bytes {
         return Err(format!(
             "it is cut short: its shape needs {} bytes of data, but it has {}",
             header.bytes,
-            rest.len()
+            file.len()
         ));
     }
-    file.drain(..file.len() - rest.len());
-    file.truncate(header.bytes);
 
     let little_endian = little_endian(&header.dtype);
     if little_endian != header.dtype {
@@ -111,6 +122,35 @@ pub fn decode(mut file: Vec<u8>) -> std::result::Result<(Header, Vec<u8>), Strin
         file = in_c_order(&file, &header, stored.strides());
     }
     Ok((header, file))
+}
+
+/// Leaves every other fault of the header to its parser.
+fn check_limits(start: &[u8]) -> std::result::Result<(), String> {
+    let (length, text) = match *start {
+        [0x93, _, _, _, _, _, 1, _, a, b, ref text @ ..] => (u32::from_le_bytes([a, b, 0, 0]), text),
+        [0x93, _, _, _, _, _, _, _, a, b, c, d, ref text @ ..] => (u32::from_le_bytes([a, b, c, d]), text),
+        _ => return Ok(()),
+    };
+    if u64::from(length) > MAX_HEADER_BYTES {
+        return Err(format!("its header is over the limit of {} MiB", MAX_HEADER_BYTES >> 20));
+    }
+    let (mut depth, mut parsed, mut quote, mut is_escaped) = (0u32, 0, None, false);
+    for &byte in text.iter().take(length as usize) {
+        parsed += 1 << depth;
+        if parsed > MAX_BYTES_PARSED {
+            return Err("its header nests too deeply for its size".into());
+        }
+        match (quote, byte) {
+            (Some(_), _) if is_escaped || byte == b'\\' => is_escaped = !is_escaped,
+            (Some(open), _) => quote = Some(open).filter(|&open| open != byte),
+            (None, b'\'' | b'"') => quote = Some(byte),
+            (None, b'{') if depth > 0 => return Err("its header has braces within brackets".into()),
+            (None, b'(' | b'[' | b'{') => depth += 1,
+            (None, b')' | b']' | b'}') => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 /// The size of the numbers that make up a value, which is also what byte order applies to.

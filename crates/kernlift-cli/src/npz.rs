@@ -24,11 +24,15 @@ pub fn read(path: &Path) -> Result<Vec<(String, Header, Vec<u8>)>> {
     let mut archive = ZipArchive::new(file).map_err(|error| damaged(error.into()))?;
     let count = archive.len();
     let array = |at| {
-        let (mut member, mut bytes) = (archive.by_index(at).map_err(|error| damaged(error.into()))?, Vec::new());
-        member.read_to_end(&mut bytes).map_err(damaged)?;
+        let mut member = archive.by_index(at).map_err(|error| damaged(error.into()))?;
         let name = String::from_utf8_lossy(member.name_raw());
         let name = name.strip_suffix(SUFFIX).unwrap_or(&name).to_owned();
-        let (header, data) = npy::decode(bytes).map_err(|problem| unreadable(format!("of `{name}`, {problem}")))?;
+        let (header, data) =
+            npy::decode(&mut member).map_err(|problem| unreadable(format!("of `{name}`, {problem}")))?;
+        // The checksum is compared only at the member's end.
+        if member.read(&mut [0]).map_err(damaged)? > 0 {
+            return Err(unreadable(format!("`{name}` is longer than its shape")));
+        }
         Ok((name, header, data))
     };
     (0..count).map(array).collect()

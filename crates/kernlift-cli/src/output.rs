@@ -1,4 +1,4 @@
-//! All that the program writes. A file is replaced whole, or left as it was.
+//! Standard output and output files. A file is replaced whole, or left as it was.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use crate::failure::{Failure, Result};
+use crate::interrupt;
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -19,11 +20,6 @@ pub fn print(text: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
         }
         _ => Ok(()),
     }
-}
-
-/// One line to standard error, whose own failure has nowhere to be reported.
-pub fn message(text: &str) {
-    let _ = writeln!(io::stderr(), "{text}");
 }
 
 /// Whether `path` is a device, a pipe or an open descriptor, which must be written in place.
@@ -47,6 +43,7 @@ pub fn write_files(files: &[(&Path, Vec<u8>)]) -> Result<()> {
         let stream = File::options().append(true).open(path);
         stream.and_then(|mut stream| stream.write_all(bytes)).map_err(|error| failed(path, error))?;
     }
+    let _all_or_none = interrupt::hold_back();
     for (file, place, path) in staged {
         file.persist(place).map_err(|error| failed(path, error.error))?;
     }
@@ -71,9 +68,11 @@ fn stage(place: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     if existing.as_ref().is_some_and(fs::Metadata::is_dir) {
         return Err(io::ErrorKind::IsADirectory.into());
     }
-    // Opened as any new file is, so that it gets the usual permissions.
-    let file =
-        tempfile::Builder::new().prefix(".kernlift-").make_in(folder_of(place), |path| File::create_new(path))?;
+    let file = tempfile::Builder::new().prefix(".kernlift-").make_in(folder_of(place), |path| {
+        let mut leftovers = interrupt::hold_back();
+        // Opened as any new file is, so that it gets the usual permissions.
+        File::create_new(path).inspect(|_| leftovers.push(path.to_owned()))
+    })?;
     if let Some(existing) = existing {
         file.as_file().set_permissions(existing.permissions())?;
     }

@@ -1,7 +1,6 @@
 //! `kernlift run`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
@@ -13,7 +12,7 @@ use crate::argument::Argument;
 use crate::command_line::{Code, Run};
 use crate::failure::{Failure, Result};
 use crate::operand::Operand;
-use crate::{crash, npz, output};
+use crate::{crash, message, npz, output};
 
 pub fn run(command: &Run) -> Result<()> {
     let Code { maps, kernels, .. } = &command.code;
@@ -102,9 +101,7 @@ fn read_built(code: &Code, path: &Path) -> Result<Bundle> {
             "{path} is compiled already, so it takes no other input and no compiler flag"
         )));
     }
-    let bytes = fs::read(path).map_err(|error| Failure::of_file("read", path, error))?;
-    let bundle = if is(path, "klb") { Bundle::from_bytes(&bytes) } else { Bundle::from_ptx(&bytes) };
-    bundle.map_err(|error| Failure::of_file("read", path, error))
+    Bundle::from_file(path).map_err(|error| Failure::of_file("read", path, error))
 }
 
 /// A GPU that is newer than the compiler runs the PTX of the newest one that the compiler knows.
@@ -153,10 +150,13 @@ fn launch(command: &Run, kernel: &Kernel, operands: &[Operand]) -> Result<Durati
             None => kernel.launch_map(command.items.unwrap_or(0), &args),
         }
     };
+    let has_right_shape = matches!(kernel.entry().kind, EntryKind::Map { .. }) == command.items.is_some();
     time.map_err(|error| match &error {
         kernlift::Error::Argument { index, .. } if let Some(source) = operands[*index].source() => {
             Failure::Error(format!("{source}: {error}"))
         }
+        kernlift::Error::Argument { .. } => Failure::Error(error.to_string()),
+        _ if has_right_shape && operands.len() != kernel.entry().params.len() => Failure::Error(error.to_string()),
         _ => error.into(),
     })
 }
@@ -189,7 +189,7 @@ fn report(
     times.sort_by(f64::total_cmp);
     let (count, median) = (times.len(), times[times.len() / 2]);
     let spread = if count > 1 { format!(" (median of {count}; fastest {:.3} ms)", times[0]) } else { String::new() };
-    output::message(&format!("`{name}` ran on {device} in {median:.3} ms{spread}"));
+    message(&format!("`{name}` ran on {device} in {median:.3} ms{spread}"));
     let mut counts: Vec<_> = opcode_counts.into_iter().flatten().collect();
     counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
     output::print(&counts.iter().map(|(opcode, count)| format!("{count:>14} {opcode}\n")).collect::<String>())

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use kernlift_cli::message;
 use kernlift_compiler::Error;
 use kernlift_compiler::cargo_build::{self, Flags};
 
@@ -41,7 +42,7 @@ fn main() -> ExitCode {
         _ if !VERBS.contains(&first) => usage("the command must be build, run, test or bench"),
         verb => match split(&args[1..]) {
             Ok((flags, cargos)) => fail(cargo_build::run_cargo(verb, flags, &cargos)),
-            Err(message) => usage(&message),
+            Err(problem) => usage(&problem),
         },
     }
 }
@@ -73,13 +74,13 @@ fn print(text: &str) -> ExitCode {
     ExitCode::SUCCESS
 }
 
-fn usage(message: &str) -> ExitCode {
-    let _ = writeln!(io::stderr(), "error: {message}\n\nFor more information, try `cargo kernlift --help`.");
+fn usage(problem: &str) -> ExitCode {
+    message(&format!("error: {problem}\n\nFor more information, try `cargo kernlift --help`."));
     ExitCode::from(2)
 }
 
 fn fail(error: Error) -> ExitCode {
     let start = if matches!(error, Error::Refused(_)) { "" } else { "error: " };
-    let _ = writeln!(io::stderr(), "{start}{}", error.to_string().trim_end());
+    message(&format!("{start}{}", error.to_string().trim_end()));
     ExitCode::FAILURE
 }

@@ -105,9 +105,9 @@ impl Text<'_> {
             (MathSource::Libmvec, _) => "libmvec",
             (MathSource::ExactInstruction, _) => "exact instruction",
             (MathSource::ApproximateInstruction, _) => "approximate instruction",
-            (_, MathMode::Software) => "software",
             (_, MathMode::Vendor) => "software (no vendor form)",
             (_, MathMode::Approx) => "software (no approx form)",
+            _ => "software",
         };
         let routes: Vec<_> = match &call.sources[..] {
             [first, rest @ ..] if rest.iter().all(|route| route.source == first.source) => vec![words(first).into()],

@@ -3,6 +3,7 @@
 //! The ignored tests need further builds of it. `cargo xtask closures` runs them.
 
 mod building;
+mod cache;
 mod examples;
 mod opencl;
 mod package;

@@ -32,6 +32,10 @@ fn target_folder() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("cible partagée")
 }
 
+fn files_in(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(folder).into_iter().flatten().map(|file| file.unwrap().path())
+}
+
 fn manifest(name: &str, more: &str) -> String {
     let runtime = checkout().join("crates/kernlift");
     format!("[package]\nname = {name:?}\nedition = \"2024\"\n[dependencies]\nkernlift.path = {runtime:?}\n{more}\n")
@@ -140,14 +144,20 @@ impl Package {
         Outcome::of(self.command(args).env("KERNLIFT_DEVICE", device))
     }
 
-    /// The bundles that are kept for its debug programs.
-    pub fn bundles(&self) -> Vec<PathBuf> {
-        let files = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().map(|file| file.unwrap().path());
+    /// The folders that are kept for the debug builds of its own crates.
+    pub fn kept_folders(&self) -> Vec<PathBuf> {
         let is_own =
             |folder: &PathBuf| folder.file_name().unwrap().to_string_lossy().starts_with(&format!("{}-", self.name));
-        let folders = files(target_folder().join("cargo-kernlift/debug/deps")).filter(is_own);
-        let mut bundles: Vec<_> =
-            folders.flat_map(files).filter(|file| file.extension() == Some("klb".as_ref())).collect();
+        files_in(target_folder().join("cargo-kernlift/1/debug/deps")).filter(|it| is_own(it) && it.is_dir()).collect()
+    }
+
+    pub fn kept_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.kept_folders().into_iter().flat_map(files_in)
+    }
+
+    /// The bundles that are kept for its debug programs.
+    pub fn bundles(&self) -> Vec<PathBuf> {
+        let mut bundles: Vec<_> = self.kept_files().filter(|file| file.extension() == Some("klb".as_ref())).collect();
         bundles.sort_by_key(|file| file.metadata().unwrap().modified().unwrap());
         bundles
     }

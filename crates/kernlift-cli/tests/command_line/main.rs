@@ -14,6 +14,7 @@ mod gpu_code;
 mod heap;
 mod hip;
 mod libmvec;
+mod limits;
 mod nmodl;
 mod opencl;
 mod opencl_c;
@@ -23,6 +24,7 @@ mod readme;
 mod running;
 mod standalone;
 mod structs;
+mod terminal;
 mod transcripts;
 
 use std::fs;

@@ -2,8 +2,12 @@
 
 use std::fs::{self, File, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::PathBuf;
 use std::process::Command;
+use std::thread;
 
+use kernlift_bundle::Bundle;
+use kernlift_bundle::opencl::Description;
 use kernlift_test_tools::opencl::Runtime;
 use kernlift_test_tools::{clang, debian_install, run};
 
@@ -123,6 +127,60 @@ fn barriers_stay_as_written_only_where_all_threads_reach_them() {
     );
 }
 
+/// Each with its inode, which changes when it is written again.
+fn cached_files(folder: &Folder) -> Vec<(PathBuf, u64)> {
+    let files = fs::read_dir(folder.path("cache")).unwrap().map(Result::unwrap);
+    let mut files: Vec<_> = files.map(|file| (file.path(), file.metadata().unwrap().ino())).collect();
+    files.sort();
+    files
+}
+
+#[test]
+fn processes_fill_and_repair_one_cache_at_the_same_time() {
+    let folder = with_source("void twice(int i, int *out) { out[i] = 2 * i; }");
+    folder.kernlift("build k.c --map twice --target opencl -o k.klb").succeeds();
+    let launch = |process: usize| {
+        let line = format!("run k.klb -n 3 --device opencl -- out={process}.npy:int32:3");
+        let mut command = command_on(Runtime::Pocl, &folder, &line);
+        Outcome::of(command.env("KERNLIFT_OPENCL_CACHE", folder.path("cache"))).succeeds();
+        assert!(folder.read(&format!("{process}.npy")).ends_with([0, 2, 4].map(i32::to_le_bytes).as_flattened()));
+    };
+    let race = || {
+        thread::scope(|scope| (0..3).for_each(|process| drop(scope.spawn(move || launch(process)))));
+        let files = cached_files(&folder);
+        assert_eq!(files.len(), 2, "no temporary file is left");
+        launch(0);
+        assert_eq!(cached_files(&folder), files, "both are whole, so neither is built again");
+        files
+    };
+    let cut = |(file, _): &(PathBuf, u64), halves: u64| {
+        let length = file.metadata().unwrap().len() * halves / 2;
+        File::options().write(true).open(file).unwrap().set_len(length).unwrap();
+        length
+    };
+    let files = race();
+    let lengths = [cut(&files[0], 0), cut(&files[1], 1)];
+    for ((file, _), length) in race().iter().zip(lengths) {
+        assert!(file.metadata().unwrap().len() > length, "the damaged file is replaced");
+    }
+}
+
+#[test]
+fn sizes_that_no_device_has_are_errors() {
+    let folder = with_source("void twice(int i, int *out) { out[i] = 2 * i; }");
+    folder.kernlift("build k.c --map twice --target opencl -o k.klb").succeeds();
+    let run_with = |change: fn(&mut Description)| {
+        let mut bundle = Bundle::from_file(folder.path("k.klb")).unwrap();
+        let mut description = Description::read(str::from_utf8(&bundle.code[0].bytes).unwrap()).unwrap();
+        change(&mut description);
+        bundle.code[0].bytes.extend(description.to_line().bytes());
+        folder.write("huge.klb", bundle.to_bytes());
+        on_pocl(&folder, "huge.klb -n 1 -- out=y.npy:int32:1")
+    };
+    run_with(|it| (it.state_bytes, it.state_align) = (u64::MAX, 4096)).fails(1, "out of memory");
+    run_with(|it| (it.kernels[0].private_bytes, it.kernels[0].has_stack) = (u64::MAX, true)).fails(2, "a stack of");
+}
+
 #[test]
 fn built_programs_are_kept_and_a_damaged_or_shared_cache_is_not_used() {
     let folder = with_source("void twice(int i, int *out) { out[i] = 2 * i; }");
@@ -131,16 +189,13 @@ fn built_programs_are_kept_and_a_damaged_or_shared_cache_is_not_used() {
             command_on(Runtime::Pocl, &folder, "run k.c --map twice -n 3 --device opencl -- out=y.npy:int32:3");
         Outcome::of(command.env("KERNLIFT_OPENCL_CACHE", folder.path("cache"))).succeeds();
         assert_eq!(folder.array("y.npy"), "int32 [0, 2, 4]");
-        let files = fs::read_dir(folder.path("cache")).unwrap().map(|file| file.unwrap().path());
-        let mut files: Vec<_> = files.map(|file| (file.metadata().unwrap().ino(), file)).collect();
-        files.sort();
-        files
+        cached_files(&folder)
     };
     let first = launch();
     assert_eq!(first.len(), 2, "the map, and the kernel that finds addresses");
     assert_eq!(launch(), first, "nothing is built again");
 
-    let (file, mut bytes) = (&first[0].1, fs::read(&first[0].1).unwrap());
+    let (file, mut bytes) = (&first[0].0, fs::read(&first[0].0).unwrap());
     let late = bytes.len() - 100;
     bytes[late] ^= 1;
     fs::write(file, &bytes).unwrap();

@@ -80,6 +80,18 @@ fn foreign_ptx_with_one_entry_needs_no_flag_and_its_opcodes_are_counted() {
 }
 
 #[test]
+fn arguments_of_the_wrong_count_or_type_have_status_1() {
+    let folder = with_floats();
+    for (arguments, message) in [
+        ("in=x.npy", "takes 3 arguments (input: &[f32], gain: f32, output: &mut [f32]), but got 1"),
+        ("in=x.npy 1e39 out=y.npy:float32:4", "is `gain: f32`, but `1e39` is too large"),
+        ("1 1 out=y.npy:float32:4", "is `input: &[f32]`"),
+    ] {
+        folder.kernlift(&format!("run demo.klb --map scale -n 1 -- {arguments}")).fails(1, message);
+    }
+}
+
+#[test]
 fn wrong_usage_has_status_2() {
     let folder = with_floats();
     for (line, message) in [
@@ -97,14 +109,12 @@ fn wrong_usage_has_status_2() {
         ("--map scale -n 1 --count-opcodes", "needs `--device ptx-sim`"),
         ("--map scale -n 1 --math approx", "compiled already"),
         ("a.c --map scale -n 1", "compiled already"),
-        ("--map scale -n 1 -- in=x.npy", "takes 3 arguments (input: &[f32], gain: f32, output: &mut [f32]), but got 1"),
         ("--map scale -n 1 -- x.npy", "a file is given as in=x.npy"),
         ("--map scale -n 1 -- in=", "name is missing"),
         ("--map scale -n 1 -- out=y.npy", "needs a type and a shape"),
         ("--map scale -n 1 -- out=y.npy:f32:4", "`f32` is not one of bool, int8"),
         ("--map scale -n 1 -- out=y.npy:float32:-4", "not a shape"),
         ("--map scale -n 1 -- out=y.npy:float32:4294967296x4294967296", "too large"),
-        ("--map scale -n 1 -- in=x.npy 1e39 out=y.npy:float32:4", "is `gain: f32`, but `1e39` is too large"),
         ("--map scale -n 1 -- out=y.npy:float32:4 1 in=x.npy", "argument 1 of `demo::scale` is read-only"),
         ("--map scale -n 1 -- inout=x.npy 1 out=./x.npy:float32:4", "two arguments would be written to ./x.npy"),
     ] {
