@@ -9,6 +9,7 @@ pub mod abi;
 #[allow(missing_docs)]
 pub mod closures;
 mod container;
+mod demangle;
 mod entry;
 mod error;
 #[allow(missing_docs)]
@@ -26,6 +27,8 @@ mod structs;
 mod target;
 
 pub use container::FORMAT_VERSION;
+#[doc(hidden)]
+pub use demangle::{DemangleOptions, demangle_cpp};
 pub use entry::{Element, Entry, EntryKind, Param, ParamKind, Scalar};
 pub use error::ReadError;
 pub use fault::{Align, FaultSite, Format, Location, Piece, Style, ValueKind};

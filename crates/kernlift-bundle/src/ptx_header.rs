@@ -1,12 +1,9 @@
 //! Finds the target and the kernels' signatures in PTX text. Instructions are skipped, so any PTX version will do.
 
-use std::{fmt, iter};
+use std::iter;
 
 use crate::limits::{PTX_KERNELS, PTX_SIGNATURE_WORDS};
-use crate::{Element, Entry, EntryKind, Param, ParamKind, ReadError, Scalar, Target};
-
-/// A mangled name can refer to its own parts, so that each few bytes of it double the text.
-const MOST_NAME_BYTES: usize = 4096;
+use crate::{DemangleOptions, Element, Entry, EntryKind, Param, ParamKind, ReadError, Scalar, Target, demangle_cpp};
 
 /// Directives, names, numbers and punctuation, without comments and strings.
 fn words(mut rest: &str) -> impl Iterator<Item = &str> {
@@ -69,12 +66,8 @@ pub fn entries(ptx: &str) -> Result<Vec<Entry>, ReadError> {
         }
         let params = rest.split(|word| *word == ".param").skip(1).map(param).collect::<Option<_>>();
         let params = params.ok_or_else(|| ReadError::NotPtx(format!("cannot read the parameters of `{symbol}`")))?;
-        entries.push(Entry::new(
-            source_name(symbol).unwrap_or(symbol.into()),
-            symbol.into(),
-            EntryKind::Kernel,
-            params,
-        ));
+        let name = demangle_cpp(symbol, &DemangleOptions::new().no_params().no_return_type());
+        entries.push(Entry::new(name.unwrap_or(symbol.into()), symbol.into(), EntryKind::Kernel, params));
         PTX_KERNELS.check(entries.len())?;
     }
     Ok(entries)
@@ -100,25 +93,4 @@ fn param(words: &[&str]) -> Option<Param> {
         _ => ParamKind::Bytes(size),
     };
     Some(Param { name: String::new(), kind })
-}
-
-fn source_name(symbol: &str) -> Option<String> {
-    // Without the prefix, a plain name such as `f` would be read as a mangled type.
-    if !symbol.starts_with("_Z") || symbol.len() > MOST_NAME_BYTES {
-        return None;
-    }
-    let (mut name, options) = (Name::default(), cpp_demangle::DemangleOptions::new().no_params().no_return_type());
-    cpp_demangle::Symbol::new(symbol).ok()?.structured_demangle(&mut name, &options).ok()?;
-    Some(name.0)
-}
-
-/// It takes no more than [`MOST_NAME_BYTES`].
-#[derive(Default)]
-struct Name(String);
-
-impl fmt::Write for Name {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.0.push_str(text);
-        if self.0.len() > MOST_NAME_BYTES { Err(fmt::Error) } else { Ok(()) }
-    }
 }

@@ -1,6 +1,6 @@
 //! Symbols as the source spells them.
 
-use cpp_demangle::DemangleOptions;
+use kernlift_bundle::{DemangleOptions, demangle_cpp};
 
 /// Comes between a local symbol and the number that makes it unique. Demanglers know it from ThinLTO.
 pub const LOCAL_MARK: &str = ".llvm.";
@@ -38,8 +38,7 @@ fn demangle(symbol: &str, options: DemangleOptions) -> String {
     if is_rust(symbol) {
         return format!("{:#}", rustc_demangle::demangle(symbol));
     }
-    let parsed = cpp_demangle::Symbol::new(symbol).ok().filter(|_| is_mangled(symbol));
-    parsed.and_then(|parsed| parsed.demangle_with_options(&options).ok()).unwrap_or_else(|| symbol.to_owned())
+    demangle_cpp(symbol, &options).unwrap_or_else(|| symbol.to_owned())
 }
 
 impl SourcePath {

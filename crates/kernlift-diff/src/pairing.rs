@@ -1,12 +1,10 @@
 //! Finds each kernel of one file on the other side.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
+
+use kernlift_bundle::demangle_cpp;
 
 use crate::{Build, Kernel, Measured, Status};
-
-/// A short symbol can stand for a name of any length.
-const LONGEST_NAME: usize = 1 << 16;
 
 /// Kernels pair up by symbol and target. Where each side has one target, as from two compilers, it need not be the same.
 pub fn pair(file: &str, old: Vec<Measured>, new: Vec<Measured>) -> Vec<Kernel> {
@@ -33,17 +31,5 @@ pub fn pair(file: &str, old: Vec<Measured>, new: Vec<Measured>) -> Vec<Kernel> {
 
 /// With its parameters, which tell overloads apart.
 fn source_name(symbol: &str) -> String {
-    let mut name = BoundedName(String::new());
-    let parsed = cpp_demangle::Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"));
-    let is_demangled = parsed.is_some_and(|parsed| parsed.structured_demangle(&mut name, &Default::default()).is_ok());
-    if is_demangled { name.0 } else { symbol.into() }
-}
-
-struct BoundedName(String);
-
-impl fmt::Write for BoundedName {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.0.push_str(text);
-        if self.0.len() <= LONGEST_NAME { Ok(()) } else { Err(fmt::Error) }
-    }
+    demangle_cpp(symbol, &Default::default()).unwrap_or(symbol.into())
 }
