@@ -7,6 +7,7 @@ mod closures;
 mod crates;
 mod csmith;
 mod gpu_pack;
+mod install;
 mod opencl;
 mod python;
 
@@ -35,6 +36,8 @@ enum Chore {
     Csmith(csmith::Sweep),
     /// Makes a folder that runs all cases and the benchmark on a machine with only the NVIDIA driver
     GpuPack(gpu_pack::Contents),
+    /// Installs from packages and from git, outside the checkout, and runs the README's programs with each
+    Install,
     /// Runs all cases, crates and examples on each OpenCL runtime, and on Oclgrind
     Opencl(opencl::Sweep),
     /// Builds the Python wheel, installs it into a new environment, and runs the example there
@@ -50,6 +53,7 @@ fn main() {
         Chore::Crates => crates::run(),
         Chore::Csmith(sweep) => csmith::run(sweep),
         Chore::GpuPack(contents) => gpu_pack::run(&contents),
+        Chore::Install => install::run_trials(),
         Chore::Opencl(sweep) => sweep.run(),
         Chore::Python(trial) => trial.run(),
     }

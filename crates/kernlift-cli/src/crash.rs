@@ -10,7 +10,7 @@ use std::{mem, ptr};
 
 use crate::command_line::Code;
 
-const HOLD_BITCODE: [&str; 3] = ["bc", "rlib", "a"];
+const HOLD_BITCODE: [&str; 4] = ["bc", "ll", "rlib", "a"];
 
 static MESSAGE: AtomicPtr<String> = AtomicPtr::new(ptr::null_mut());
 static SCRATCH: OnceLock<CString> = OnceLock::new();

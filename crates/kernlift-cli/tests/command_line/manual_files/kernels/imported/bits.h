@@ -1,0 +1,1 @@
+inline int rotated(int x) { return rotate(x, 7); }
