@@ -41,3 +41,11 @@ struct Job { struct Input *input; float gain, *scaled; double total; };
 void add_up(struct Job *job) {
     for (int k = 0; k < job->input->count; k++) job->total += job->scaled[k] = job->gain * job->input->values[k];
 }
+
+struct Tally { int seen[3]; };
+
+void tally(int i, struct Tally *into) {
+    assert(i != 1);
+    into->seen[i] = i + 1;
+    printf("item %d\n", i);
+}

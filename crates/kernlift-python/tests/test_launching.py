@@ -1,3 +1,4 @@
+import contextlib
 import ctypes
 import dataclasses
 import functools
@@ -9,7 +10,7 @@ import pytest
 
 import kernlift
 
-MAPS = ["scale", "locate", "echo", "positive", "greet", "await_answer"]
+MAPS = ["scale", "locate", "echo", "positive", "greet", "await_answer", "tally"]
 
 
 @functools.cache
@@ -133,6 +134,20 @@ def test_a_fault_is_an_exception_and_the_other_items_run(module):
         module["positive"](np.int32([5, 0, 7, -1]), out, items=4)
     assert (raised.value.item, raised.value.line, out.tolist()) == (1, 14, [5, 0, 7, 0])
     assert "numbers[i] > 0" in raised.value.message
+
+
+def test_an_array_within_a_struct_keeps_the_other_items_results(module):
+    seen = np.zeros(3, np.int32)
+    with pytest.raises(kernlift.Fault, match="^item 1 failed"):
+        module["tally"]({"seen": seen}, items=3)
+    assert seen.tolist() == [1, 0, 3]
+
+
+def test_a_launch_that_cannot_print_keeps_its_results(module):
+    seen = np.zeros(3, np.int32)
+    with contextlib.redirect_stdout(None), pytest.raises(kernlift.Error, match="cannot write what the kernel printed"):
+        module["tally"]({"seen": seen}, items=1)
+    assert seen.tolist() == [1, 0, 0]
 
 
 def test_printing_goes_through_sys(module, capsys):

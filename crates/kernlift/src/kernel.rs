@@ -144,8 +144,10 @@ impl Kernel {
             is_timed: true,
         };
         // SAFETY: the parameters match the signature, and the caller vouches for what the code does with them.
-        let time = unsafe { module.instance.launch(&call, &module.manifest, &self.printer) }?;
-        structs.copy_back().map(|()| time)
+        let result = unsafe { module.instance.launch(&call, &module.manifest, &self.printer) };
+        let has_results = matches!(result, Ok(_) | Err(Error::Fault(_) | Error::Printing(_)));
+        let copied = if has_results { structs.copy_back() } else { Ok(()) };
+        result.and_then(|time| copied.map(|()| time))
     }
 }
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from . import _native
 from ._arguments import Arguments
 from ._device import Device
-from ._errors import Error, Fault, UsageError
+from ._errors import Error, UsageError
 
 Sizes = int | tuple[int, ...]
 
@@ -37,13 +37,10 @@ class Kernel:
         ]
         arguments.check_overlaps()
         try:
-            seconds = self._native.launch(values, shape)
-        except Fault:
-            # The other items have run, and on `cpu` their results are there already.
+            return self._native.launch(values, shape)
+        finally:
+            # A launch that fails may have results too, and on `cpu` they are there already.
             arguments.copy_back()
-            raise
-        arguments.copy_back()
-        return seconds
 
     def __repr__(self) -> str:
         return f"<kernel {self.name} on {self.device.info.name}>"
