@@ -90,6 +90,12 @@ def test_an_array_stays_on_its_device(module):
         module["scale"](2, kernlift.Device("ptx-sim").zeros(4, np.float32), array, items=4)
 
 
+def test_a_shape_may_be_of_numpys_integers():
+    device = kernlift.Device("cpu")
+    assert device.zeros(np.int64(3)).numpy().tolist() == [0, 0, 0]
+    assert device.zeros((np.uint8(20), np.uint8(20))).numpy().shape == (20, 20)
+
+
 @dataclasses.dataclass
 class Input:
     values: np.ndarray

@@ -1,6 +1,8 @@
 """Devices, and arrays that stay on one."""
 
 import math
+import operator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,7 +33,8 @@ class Device:
         self.info = DeviceInfo(*self._native.info())
 
     def zeros(self, shape: int | tuple[int, ...], dtype: DTypeLike = float) -> "Array":
-        return Array(self, (shape,) if isinstance(shape, int) else shape, np.dtype(dtype))
+        sizes = shape if isinstance(shape, Iterable) else (shape,)
+        return Array(self, tuple(map(operator.index, sizes)), np.dtype(dtype))
 
     def array(self, values: ArrayLike, dtype: DTypeLike | None = None) -> "Array":
         """A copy of `values` on this device."""
