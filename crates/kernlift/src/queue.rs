@@ -126,7 +126,10 @@ impl Queue {
         }
         let mut failures = lock(&self.failures);
         failures.retain(|earlier| !earlier.is_reported());
-        failures.push(failure);
+        // A long loop of launches may pass one failure on, and must not lengthen the list each time.
+        if !failures.iter().any(|earlier| Arc::ptr_eq(earlier, &failure)) {
+            failures.push(failure);
+        }
     }
 
     /// Runs the oldest job if it is among the first `end` that were pushed.
