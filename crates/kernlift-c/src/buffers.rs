@@ -5,7 +5,8 @@ use std::slice;
 use kernlift::{Buffer, Device, Error, Result};
 
 use crate::handles::{NamedDevice, Out, make};
-use crate::status::{Status, array, given, status_of};
+use crate::pointers::{array, given};
+use crate::status::{Status, status_of};
 
 pub struct Bytes {
     device: Device,

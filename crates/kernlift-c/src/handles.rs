@@ -7,7 +7,8 @@ use std::path::Path;
 
 use kernlift::{Bundle, Device, Error, Module, Result};
 
-use crate::status::{Status, array, given, status_of, text};
+use crate::pointers::{array, given, text};
+use crate::status::{Status, status_of};
 
 /// Where a call leaves a new handle.
 pub type Out<'a, T> = Option<&'a mut MaybeUninit<Box<T>>>;

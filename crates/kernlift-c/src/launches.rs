@@ -6,7 +6,8 @@ use std::time::Duration;
 use kernlift::{Arg, Element, Error, Grid, Kernel, Module, ParamKind, Result};
 
 use crate::buffers::Bytes;
-use crate::status::{Status, array, given, status_of, text};
+use crate::pointers::{array, given, text};
+use crate::status::{Status, status_of};
 
 #[repr(C)]
 pub struct Argument {

@@ -6,4 +6,5 @@
 mod buffers;
 mod handles;
 mod launches;
+mod pointers;
 mod status;

@@ -1,9 +1,8 @@
 //! How a failure reaches C: as a status, and as a text for each thread.
 
 use std::cell::RefCell;
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CString, c_char};
 use std::panic::{self, AssertUnwindSafe};
-use std::slice;
 
 use kernlift::{Error, Result};
 
@@ -37,23 +36,4 @@ pub fn status_of(call: impl FnOnce() -> Result<()>) -> Status {
         Error::Fault(_) => Status::Fault,
         _ => Status::Failed,
     }
-}
-
-pub fn given<T>(pointer: Option<T>, name: &str) -> Result<T> {
-    pointer.ok_or_else(|| Error::Usage(format!("`{name}` is null")))
-}
-
-/// `start` is null, or a string of C.
-pub unsafe fn text<'a>(start: *const c_char) -> Option<&'a CStr> {
-    // SAFETY: the caller vouches for it.
-    (!start.is_null()).then(|| unsafe { CStr::from_ptr(start) })
-}
-
-/// `start` is null, or leads to `count` elements.
-pub unsafe fn array<'a, T>(start: *const T, count: usize, name: &str) -> Result<&'a [T]> {
-    if count == 0 {
-        return Ok(&[]);
-    }
-    // SAFETY: the caller vouches for it.
-    given((!start.is_null()).then(|| unsafe { slice::from_raw_parts(start, count) }), name)
 }

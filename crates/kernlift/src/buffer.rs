@@ -9,7 +9,8 @@ use bytemuck::Pod;
 
 use crate::closures::host;
 use crate::closures::on_device::{host_only, is_device};
-use crate::memory::{ALIGN, Memory, bytes_of};
+use crate::host_bytes::bytes_of;
+use crate::memory::{ALIGN, Memory};
 use crate::{Device, Error, Result};
 
 /// What a buffer can hold: numbers, and any `Copy` struct, tuple, array or enum. It needs no derive.

@@ -50,6 +50,7 @@ mod drivers;
 mod error;
 mod grid;
 mod heap;
+mod host_bytes;
 mod instance;
 mod kernel;
 mod memory;

@@ -9,7 +9,8 @@ use kernlift_bundle::closures::{Choice, Family, Layout, Part, Slot};
 
 use super::embedded::Program;
 use crate::buffer::Span;
-use crate::memory::{HostBytes, Memory};
+use crate::host_bytes::HostBytes;
+use crate::memory::Memory;
 use crate::{Error, Result};
 
 const WORD: usize = size_of::<usize>();

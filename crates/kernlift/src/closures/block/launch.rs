@@ -9,7 +9,7 @@ use crate::buffer::Span;
 use crate::closures::items::{coordinates, volume};
 use crate::closures::launch::Launch;
 use crate::closures::on_device::{dynamic_shared, host_only, is_device};
-use crate::memory::HostBytes;
+use crate::host_bytes::HostBytes;
 use crate::{Buffer, Device, Error, Grid, Plain, Result};
 
 /// What every GPU can give a block.

@@ -89,6 +89,16 @@ impl Hardware {
         }
     }
 
+    /// `what` names what was wanted.
+    pub fn error(&self, status: Status, what: &str) -> Error {
+        match status {
+            api::MEM_OBJECT_ALLOCATION_FAILURE | api::OUT_OF_HOST_MEMORY | api::INVALID_BUFFER_SIZE => {
+                self.info.out_of_memory(what.into())
+            }
+            _ => Error::Driver(format!("{}: OpenCL gave error {status} for {what}", self.info.name)),
+        }
+    }
+
     pub fn check_addresses(&self) -> Result<()> {
         let DeviceInfo { name, description, .. } = &self.info;
         let problem = || format!("{name} cannot be used: {description} lacks little-endian addresses of 64 bits");

@@ -6,6 +6,7 @@ mod code;
 mod context;
 mod hardware;
 mod memory;
+mod program;
 
 use std::collections::BTreeMap;
 use std::ptr::null;
