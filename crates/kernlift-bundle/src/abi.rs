@@ -11,9 +11,6 @@ pub const HEAP_GLOBAL: &str = "kernlift_heap";
 /// The module global that holds the device address of a [`Console`]. While it is null, printing does nothing.
 pub const CONSOLE_GLOBAL: &str = "kernlift_console";
 
-/// Starts the comment line of a PTX file that holds its manifest and launch needs, as JSON.
-pub const PTX_MANIFEST_PREFIX: &str = "// kernlift-manifest: ";
-
 /// Added to an entry's symbol to name its [`CpuEntry`].
 pub const CPU_ENTRY_SUFFIX: &str = "__kernlift_range";
 

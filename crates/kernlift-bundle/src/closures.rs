@@ -5,6 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::ReadError;
+use crate::container::take;
 use crate::json::{from_json, to_json};
 
 /// The section of the program that holds the table, after zeros.
@@ -143,26 +144,18 @@ impl Table {
 
 impl<'a> Embedded<'a> {
     pub fn read(bytes: &'a [u8]) -> Result<Self, ReadError> {
-        let mut rest = Reader(bytes.strip_prefix(&SITE_MAGIC).ok_or(ReadError::NotABundle)?);
-        let (room, count) = (rest.word()? as usize, rest.word()? as usize);
-        let mut pairs = Reader(rest.take(room.saturating_mul(2 * WORD))?);
-        let mut pair = || Ok((pairs.word()?.cast_signed(), pairs.word()?));
+        let mut rest = bytes.strip_prefix(&SITE_MAGIC).ok_or(ReadError::NotABundle)?;
+        let (room, count) = (word(&mut rest)? as usize, word(&mut rest)? as usize);
+        let mut pairs = take(&mut rest, room.saturating_mul(2 * WORD))?;
+        let mut pair = || Ok((word(&mut pairs)?.cast_signed(), word(&mut pairs)?));
         let functions = (0..count).map(|_| pair()).collect::<Result<_, ReadError>>()?;
-        let json_length = rest.word()? as usize;
-        let table: Table = from_json(rest.take(json_length)?)?;
-        let bundles = table.bundles.iter().map(|packed| rest.take(packed.length)).collect::<Result<_, _>>()?;
+        let json_length = word(&mut rest)? as usize;
+        let table: Table = from_json(take(&mut rest, json_length)?)?;
+        let bundles = table.bundles.iter().map(|packed| take(&mut rest, packed.length)).collect::<Result<_, _>>()?;
         Ok(Self { table, functions, bundles })
     }
 }
 
-struct Reader<'a>(&'a [u8]);
-
-impl<'a> Reader<'a> {
-    fn take(&mut self, length: usize) -> Result<&'a [u8], ReadError> {
-        self.0.split_off(..length).ok_or_else(|| ReadError::Corrupt("a part runs past the end".into()))
-    }
-
-    fn word(&mut self) -> Result<u64, ReadError> {
-        Ok(u64::from_le_bytes(self.take(WORD)?.try_into().expect("it is a word long")))
-    }
+fn word(rest: &mut &[u8]) -> Result<u64, ReadError> {
+    Ok(u64::from_le_bytes(take(rest, WORD)?.try_into().expect("it is a word long")))
 }

@@ -51,13 +51,10 @@ impl Bundle {
     /// Reads the contents of a .klb file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ReadError> {
         let (contents_length, mut body) = checked_body(bytes)?;
-        let mut take = |length: usize| {
-            body.split_off(..length).ok_or_else(|| ReadError::Corrupt("a part runs past the end".into()))
-        };
-        let contents: Contents = from_json(take(contents_length)?)?;
+        let contents: Contents = from_json(take(&mut body, contents_length)?)?;
         let mut code = Vec::new();
         for CodeHeader { target, needs, length } in contents.code {
-            code.push(Code { target, needs, bytes: take(length)?.to_vec() });
+            code.push(Code { target, needs, bytes: take(&mut body, length)?.to_vec() });
         }
         if !body.is_empty() {
             return Err(ReadError::Corrupt(format!("{} of its bytes belong to no part", body.len())));
@@ -99,6 +96,10 @@ fn checked_body(bytes: &[u8]) -> Result<(usize, &[u8]), ReadError> {
         Some(0) => Err(ReadError::Corrupt("its checksum does not match".into())),
         Some(extra) => Err(ReadError::Corrupt(format!("{extra} bytes follow its end"))),
     }
+}
+
+pub(crate) fn take<'a>(rest: &mut &'a [u8], length: usize) -> Result<&'a [u8], ReadError> {
+    rest.split_off(..length).ok_or_else(|| ReadError::Corrupt("a part runs past the end".into()))
 }
 
 pub(crate) fn check_version(version: u32) -> Result<(), ReadError> {

@@ -2,11 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::abi::PTX_MANIFEST_PREFIX;
 use crate::container::check_version;
 use crate::json::{from_json, to_json};
 use crate::limits::FILE_BYTES;
 use crate::{Bundle, Code, FORMAT_VERSION, LaunchNeeds, Manifest, ReadError, ptx_header};
+
+/// Starts the comment line that holds the manifest and launch needs, as JSON.
+const MANIFEST_PREFIX: &str = "// kernlift-manifest: ";
 
 #[derive(Serialize, Deserialize)]
 struct ManifestLine {
@@ -27,7 +29,7 @@ impl Bundle {
     pub fn standalone_ptx(&self, code: &Code) -> Vec<u8> {
         let line = ManifestLine { version: FORMAT_VERSION, manifest: self.manifest.clone(), needs: code.needs.clone() };
         let separator = if code.bytes.ends_with(b"\n") { "" } else { "\n" };
-        let comment = format!("{separator}{PTX_MANIFEST_PREFIX}{}\n", escape_to_ascii(&to_json(&line)));
+        let comment = format!("{separator}{MANIFEST_PREFIX}{}\n", escape_to_ascii(&to_json(&line)));
         [&code.bytes, comment.as_bytes()].concat()
     }
 
@@ -39,8 +41,8 @@ impl Bundle {
         // Editors add the mark and NVRTC the terminator; no PTX reader takes either.
         let text = text.trim_start_matches('\u{feff}').trim_end_matches('\0');
         let (target, lines) = (ptx_header::target(text)?, text.split_inclusive('\n'));
-        let ptx: String = lines.clone().filter(|line| !line.starts_with(PTX_MANIFEST_PREFIX)).collect();
-        let (manifest, needs) = match lines.rev().find_map(|line| line.strip_prefix(PTX_MANIFEST_PREFIX)) {
+        let ptx: String = lines.clone().filter(|line| !line.starts_with(MANIFEST_PREFIX)).collect();
+        let (manifest, needs) = match lines.rev().find_map(|line| line.strip_prefix(MANIFEST_PREFIX)) {
             Some(json) => {
                 let json = json.as_bytes();
                 check_version(from_json::<Versioned>(json)?.version)?;

@@ -25,10 +25,15 @@ pub fn range(scalar: Scalar) -> RangeInclusive<i128> {
     }
 }
 
+/// Of up to eight little-endian bytes.
+pub fn zero_extended(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+}
+
 impl Number<'_> {
     /// `bytes` has the size of `scalar`.
     pub fn decode(scalar: Scalar, bytes: &[u8]) -> Self {
-        let bits = bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        let bits = zero_extended(bytes);
         match scalar {
             Scalar::F32 => Self::Float(f32::from_bits(bits as u32).into()),
             Scalar::F64 => Self::Float(f64::from_bits(bits)),

@@ -11,6 +11,7 @@ use kernlift_bundle::abi::{CpuEntry, State};
 
 use super::worker::Worker;
 use crate::drivers::{Call, Shape};
+use crate::number::zero_extended;
 
 /// A map's ranges begin at multiples of this, which every vector width divides.
 const ITEMS_IN_STEP: u64 = 64;
@@ -45,12 +46,11 @@ pub unsafe fn run(entry: CpuEntry, call: &Call) -> io::Result<State> {
         Shape::Items { count, .. } => (count, ITEMS_IN_STEP),
         Shape::Grid(grid) => (grid.block_count(), 1),
     };
-    let word = |param: &Vec<u8>| param.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
     let job = Arc::new(Job {
         entry,
         needs: call.needs,
         shape: call.shape,
-        args: call.params.iter().map(word).collect(),
+        args: call.params.iter().map(|param| zero_extended(param)).collect(),
         state: UnsafeCell::new(State::CLEAR),
         units,
         step,

@@ -112,7 +112,7 @@ impl LoadedCode for Code {
         let ([start, end], [width, height, depth]) = (self.events.each_ref().map(|event| event.handle), threads);
         let (params, extra) = (params.as_mut_ptr(), ptr::null_mut());
         // SAFETY: the handles live as long as `self`, each parameter has a pointer, and the caller vouches for them.
-        self.hip.finish("the launch", |api, stream| unsafe {
+        self.hip.complete("the launch", |api, stream| unsafe {
             let mut status = (api.hipEventRecord)(start, stream);
             if status == Status::SUCCESS {
                 let launch = api.hipModuleLaunchKernel;

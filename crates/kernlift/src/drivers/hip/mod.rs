@@ -36,7 +36,7 @@ impl Hip {
     }
 
     /// Puts work on the stream, and waits for it.
-    fn finish(&self, subject: &str, enqueue: impl FnOnce(&Api, Handle) -> Status) -> Result<()> {
+    fn complete(&self, subject: &str, enqueue: impl FnOnce(&Api, Handle) -> Status) -> Result<()> {
         self.gpu.call(subject, |api| {
             let queued = enqueue(api, self.stream.handle);
             // SAFETY: the stream lives as long as `self`. What did get onto it must end, whatever else failed.
@@ -73,25 +73,27 @@ impl Driver for Hip {
     }
 
     unsafe fn read(&self, from: u64, to: &mut [u8]) -> Result<()> {
-        // SAFETY: the caller vouches for the range, and `finish` outlasts the copy.
-        self.finish("a copy", |api, stream| unsafe {
+        // SAFETY: the caller vouches for the range, and `complete` outlasts the copy.
+        self.complete("a copy", |api, stream| unsafe {
             (api.hipMemcpyDtoHAsync)(to.as_mut_ptr(), from, to.len(), stream)
         })
     }
 
     unsafe fn write(&self, to: u64, from: &[u8]) -> Result<()> {
         // SAFETY: as in `read`.
-        self.finish("a copy", |api, stream| unsafe { (api.hipMemcpyHtoDAsync)(to, from.as_ptr(), from.len(), stream) })
+        self.complete("a copy", |api, stream| unsafe {
+            (api.hipMemcpyHtoDAsync)(to, from.as_ptr(), from.len(), stream)
+        })
     }
 
     unsafe fn copy(&self, to: u64, from: u64, bytes: usize) -> Result<()> {
         // SAFETY: the caller vouches for both ranges.
-        self.finish("a copy", |api, stream| unsafe { (api.hipMemcpyDtoDAsync)(to, from, bytes, stream) })
+        self.complete("a copy", |api, stream| unsafe { (api.hipMemcpyDtoDAsync)(to, from, bytes, stream) })
     }
 
     unsafe fn zero(&self, address: u64, bytes: usize) -> Result<()> {
         // SAFETY: the caller vouches for the range.
-        self.finish("a fill", |api, stream| unsafe { (api.hipMemsetD8Async)(address, 0, bytes, stream) })
+        self.complete("a fill", |api, stream| unsafe { (api.hipMemsetD8Async)(address, 0, bytes, stream) })
     }
 
     unsafe fn load(self: Arc<Self>, code: &[u8]) -> Result<Box<dyn LoadedCode>> {

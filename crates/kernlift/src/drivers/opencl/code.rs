@@ -16,9 +16,10 @@ use crate::drivers::{Call, Driver, LoadedCode, Outcome, lock, ptx};
 use crate::memory::ALIGN;
 use crate::{Error, Grid, Result};
 
-/// A CPU's runtime may keep the private memory of a whole group on one thread's stack, which usually has 8 MiB. A map's
-/// groups aim for the first of these, and none may pass the second.
-const GROUP_PRIVATE_BYTES: [u64; 2] = [1 << 20, 6 << 20];
+/// A CPU's runtime may keep the private memory of a whole group on one thread's stack, which usually has 8 MiB.
+const MOST_GROUP_PRIVATE_BYTES: u64 = 6 << 20;
+/// What a map's groups aim for.
+const MAP_GROUP_PRIVATE_BYTES: u64 = 1 << 20;
 
 /// The address of an empty buffer is below this, and in no memory. The state stands in for it.
 const FIRST_ADDRESS: u64 = 4096;
@@ -114,8 +115,8 @@ impl Code {
             )
         } else if local_bytes > hardware.local_bytes {
             format!("{local_bytes} bytes of shared memory: it has {}", hardware.local_bytes)
-        } else if threads > self.threads_within(GROUP_PRIVATE_BYTES[1], private_bytes) {
-            format!("a stack of {private_bytes} bytes for each of {threads} threads: it has {}", GROUP_PRIVATE_BYTES[1])
+        } else if threads > self.threads_within(MOST_GROUP_PRIVATE_BYTES, private_bytes) {
+            format!("a stack of {private_bytes} bytes for each of {threads} threads: it has {MOST_GROUP_PRIVATE_BYTES}")
         } else {
             return Ok(());
         };
@@ -150,7 +151,7 @@ impl LoadedCode for Code {
         let mut built = lock(&self.built);
         let kernel = self.kernel(&mut built, &described.name, stack_bytes)?;
         let most_threads = context.most_threads(kernel) as u64;
-        let fitting = most_threads.min(self.threads_within(GROUP_PRIVATE_BYTES[0], private_bytes));
+        let fitting = most_threads.min(self.threads_within(MAP_GROUP_PRIVATE_BYTES, private_bytes));
         let (grid, mut params) = ptx::grid_and_params(call, fitting as u32);
         self.check(described, grid, most_threads, private_bytes)?;
 

@@ -66,13 +66,13 @@ impl Buffers {
     pub fn allocate(&mut self, context: &Context, bytes: usize) -> Result<u64> {
         let bytes = bytes.min(isize::MAX as usize).next_multiple_of(WORD_BYTES);
         // Without padding where the runtime allows it, so that a checker sees every access out of bounds.
-        let mut made = self.locate(context, bytes)?;
-        if !made.1.is_multiple_of(ALIGN as u64) {
-            drop(made);
-            made = self.locate(context, bytes + ALIGN)?;
+        let (mut buffer, mut start) = self.locate(context, bytes)?;
+        if !start.is_multiple_of(ALIGN as u64) {
+            drop(buffer);
+            (buffer, start) = self.locate(context, bytes + ALIGN)?;
         }
-        let address = made.1.next_multiple_of(ALIGN as u64);
-        self.by_address.insert(address, Place { buffer: Arc::new(made.0), offset: (address - made.1) as usize, bytes });
+        let address = start.next_multiple_of(ALIGN as u64);
+        self.by_address.insert(address, Place { buffer: Arc::new(buffer), offset: (address - start) as usize, bytes });
         Ok(address)
     }
 
