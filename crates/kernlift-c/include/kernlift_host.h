@@ -64,7 +64,8 @@ typedef struct {
     } value;
 } kernlift_arg;
 
-/* A number becomes its parameter's type, if it fits. A buffer serves for a pointer or a slice. */
+/* An integer serves for any integer parameter whose range holds it, a real for a float or a double, and a buffer for a
+ * pointer or a slice. */
 #define KERNLIFT_ARG_(name, number, type) \
     static inline kernlift_arg kernlift_##name##_arg(type value) { \
         kernlift_arg arg; \

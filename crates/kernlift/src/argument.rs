@@ -14,7 +14,7 @@ use crate::{Buffer, Device, Error, Result, Struct};
 /// An argument of a launch, made with `into()` from a number, a `bool`, a `&Buffer` or a [`&Struct`](Struct).
 ///
 /// An integer fits any integer parameter whose range holds it, and a float either float type. A buffer fits a
-/// pointer or slice of the same element type, whatever its sign; a struct's fits any buffer whose bytes divide.
+/// pointer or slice of the same element type, whatever its sign, or of structs if its bytes divide into them.
 #[derive(Clone, Copy, Debug)]
 pub struct Arg<'a>(pub(crate) Value<'a>);
 

@@ -142,6 +142,14 @@ pub struct ChunksMut<'a, T> {
 impl<T: Plain> Buffer<T> {
     /// Gives each item `size` elements of its own, such as a row. The last may get fewer.
     ///
+    /// ```
+    /// let device = kernlift::Device::default()?;
+    /// let mut rows = device.upload(&[1, 2, 3, 4, 5])?;
+    /// device.for_each(rows.chunks_mut(3), |row| row.reverse())?;
+    /// assert_eq!(rows.to_vec()?, [3, 2, 1, 5, 4]);
+    /// # Ok::<(), kernlift::Error>(())
+    /// ```
+    ///
     /// # Panics
     /// If `size` is 0.
     #[track_caller]

@@ -61,6 +61,13 @@ impl<const N: usize> Block<'_, N> {
     }
 
     /// Gives each thread a bit for each lane of its warp, which is set if that lane's `vote` is true.
+    ///
+    /// ```
+    /// let device = kernlift::Device::default()?;
+    /// let odd = device.map_blocks([4], [4], (), |block, ()| block.ballot(|thread| thread.lane() % 2 == 1))?;
+    /// assert_eq!(odd.to_vec()?, [0b1010; 4]);
+    /// # Ok::<(), kernlift::Error>(())
+    /// ```
     pub fn ballot(&mut self, vote: impl Fn(Thread<'_, N>) -> bool + Sync) -> Private<u32> {
         let thread_count = self.place.thread_count;
         let votes = self.phase(|thread| (mask(lane_count(thread, thread_count)), u32::from(vote(thread))));
