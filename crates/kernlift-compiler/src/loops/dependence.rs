@@ -54,7 +54,8 @@ pub fn check<'a>(found: &'a Accesses, loops: &'a [Counted]) -> Result<Vec<&'a Up
         let neighbours =
             found.all.iter().filter(|it| it.base.zip(write.base).is_some_and(|(a, b)| a.unknown == b.unknown));
         for other in neighbours.filter(|other| check.conflicts(write, other)) {
-            if write.update.is_none() || !is_of_update(other) {
+            let commutes = |own: &Update| other.update.as_ref().is_none_or(|other| own.commutes_with(other));
+            if !write.update.as_ref().is_some_and(commutes) || !is_of_update(other) {
                 return Err(check.describe(write, other));
             }
             collides = true;

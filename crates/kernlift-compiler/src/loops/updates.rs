@@ -156,7 +156,15 @@ impl Update {
         self.chain.iter().copied().chain(self.guard.map(|(compare, _)| compare))
     }
 
-    /// Whether anything but `all` the updates of its address, or a check for overflow, uses what the memory held or holds.
+    fn kind(&self) -> Option<Kind> {
+        self.guard.map(|_| Kind::Pick).or_else(|| self.chain.iter().find_map(|&inst| step(inst)?.0))
+    }
+
+    pub fn commutes_with(&self, other: &Self) -> bool {
+        self.kind() == other.kind()
+    }
+
+    /// Whether anything but `all` the updates of its address, or an overflow check, uses the old or the new value.
     pub fn is_observed(&self, all: &[&Update]) -> bool {
         let own: HashSet<_> = all.iter().flat_map(|it| it.steps().chain([it.store])).map(|inst| *inst).collect();
         let values = self.chain.iter().map(|inst| **inst).chain([self.old]);
