@@ -1,89 +1,15 @@
-//! Metadata, source locations and debug info.
-
-use std::fmt;
+//! Source locations and debug info.
 
 use llvm_sys::debuginfo::LLVMMetadataKind::*;
 
 use crate::library::sys::*;
-use crate::{Context, Function, Global, Inst, Module, Value, text};
-
-/// A metadata node or string.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Metadata {
-    raw: LLVMMetadataRef,
-    context: Context,
-}
+use crate::{Function, Global, Inst, Metadata, Module, Value, text};
 
 /// A source position, and the calls that it was inlined through.
 #[derive(Clone, Copy)]
 pub struct DebugLoc(Metadata);
 
-impl Context {
-    /// A node of strings and constants, such as `!{!"branch_weights", i32 1, i32 2000}`.
-    pub fn node(self, name: Option<&str>, values: &[Value]) -> Metadata {
-        let name = name.map(|name| llvm!(LLVMMDStringInContext2(self.0, name.as_ptr().cast(), name.len())));
-        let mut operands: Vec<_> =
-            name.into_iter().chain(values.iter().map(|value| llvm!(LLVMValueAsMetadata(value.0)))).collect();
-        Metadata { raw: llvm!(LLVMMDNodeInContext2(self.0, operands.as_mut_ptr(), operands.len())), context: self }
-    }
-
-    fn metadata(self, raw: LLVMMetadataRef) -> Option<Metadata> {
-        (!raw.is_null()).then_some(Metadata { raw, context: self })
-    }
-
-    fn metadata_kind(self, name: &str) -> u32 {
-        llvm!(LLVMGetMDKindIDInContext(self.0, name.as_ptr().cast(), name.len() as u32))
-    }
-}
-
 impl Metadata {
-    pub(crate) fn of(value: Value) -> Self {
-        Self { raw: llvm!(LLVMValueAsMetadata(value.0)), context: value.ty().context() }
-    }
-
-    fn wrapped(self) -> LLVMValueRef {
-        llvm!(LLVMMetadataAsValue(self.context.0, self.raw))
-    }
-
-    fn is_node(self) -> bool {
-        !matches!(
-            llvm!(LLVMGetMetadataKind(self.raw)),
-            LLVMMDStringMetadataKind
-                | LLVMConstantAsMetadataMetadataKind
-                | LLVMLocalAsMetadataMetadataKind
-                | LLVMDIArgListMetadataKind
-        )
-    }
-
-    /// A node's operands, in LLVM's own order. See `DebugInfoMetadata.h` for those of debug info.
-    pub fn operands(self) -> Vec<Option<Metadata>> {
-        self.raw_operands().into_iter().map(|operand| operand.map(Self::of)).collect()
-    }
-
-    /// Those of a node's operands that are constants, such as functions.
-    pub fn constants(self) -> Vec<Value> {
-        self.raw_operands().into_iter().flatten().filter(|operand| operand.is_constant()).collect()
-    }
-
-    fn raw_operands(self) -> Vec<Option<Value>> {
-        if !self.is_node() {
-            return Vec::new();
-        }
-        let count = llvm!(LLVMGetMDNodeNumOperands(self.wrapped()));
-        let operands = text::filled(count, |out| llvm!(LLVMGetMDNodeOperands(self.wrapped(), out)));
-        operands.into_iter().map(Value::present).collect()
-    }
-
-    pub fn operand(self, index: usize) -> Option<Metadata> {
-        *self.operands().get(index)?
-    }
-
-    pub fn as_string(self) -> Option<String> {
-        let mut length = 0;
-        let start = llvm!(LLVMGetMDString(self.wrapped(), &mut length));
-        (!start.is_null()).then(|| text::borrowed(start, length as usize))
-    }
-
     /// The DWARF tag of a type, a subprogram, a namespace or a variable.
     pub fn tag(self) -> Option<u16> {
         let has_tag = self.is_type()
@@ -162,12 +88,6 @@ impl Metadata {
     }
 }
 
-impl fmt::Debug for Metadata {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Value(self.wrapped()).fmt(f)
-    }
-}
-
 impl DebugLoc {
     fn new(line: u32, column: u32, scope: Metadata, inlined_at: Option<Self>) -> Self {
         let (context, caller) = (scope.context, inlined_at.map_or(std::ptr::null_mut(), Self::raw));
@@ -239,32 +159,12 @@ impl Inst {
         let records = text::list(llvm!(LLVMGetFirstDbgRecord(self.raw())), |it| llvm!(LLVMGetNextDbgRecord(it)));
         records.filter(is_declaration).filter_map(read).collect()
     }
-
-    pub fn metadata(self, kind: &str) -> Option<Metadata> {
-        Value::present(llvm!(LLVMGetMetadata(self.raw(), self.ty().context().metadata_kind(kind)))).map(Metadata::of)
-    }
-
-    pub fn set_metadata(self, kind: &str, node: Option<Metadata>) {
-        assert!(node.is_none_or(Metadata::is_node));
-        let node = node.map_or(std::ptr::null_mut(), Metadata::wrapped);
-        llvm!(LLVMSetMetadata(self.raw(), self.ty().context().metadata_kind(kind), node));
-    }
 }
 
 impl Global {
     /// A variable's description.
     pub fn debug_variable(self) -> Option<Metadata> {
         self.is_variable().then(|| self.metadata("dbg"))??.operand(0)
-    }
-
-    pub fn metadata(self, kind: &str) -> Option<Metadata> {
-        let (context, mut count) = (self.ty().context(), 0);
-        let entries = llvm!(LLVMGlobalCopyAllMetadata(self.raw(), &mut count));
-        let wanted = context.metadata_kind(kind);
-        let index = (0..count as u32).find(|&index| llvm!(LLVMValueMetadataEntriesGetKind(entries, index)) == wanted);
-        let node = index.and_then(|index| context.metadata(llvm!(LLVMValueMetadataEntriesGetMetadata(entries, index))));
-        llvm!(LLVMDisposeValueMetadataEntries(entries));
-        node
     }
 }
 
@@ -280,16 +180,6 @@ impl Function {
 }
 
 impl Module {
-    /// Makes [`Self::link`] keep one value of a module flag that two compilers set differently, rather than fail.
-    pub fn relax_flags(&self) {
-        const BEHAVIOUR: u32 = 0;
-        const WARNING: i64 = 2;
-        let warning = llvm!(LLVMValueAsMetadata(self.context().int(32).const_int(WARNING).0));
-        for flag in self.named_metadata("llvm.module.flags").into_iter().filter(|flag| flag.operand(0).is_some()) {
-            llvm!(LLVMReplaceMDNodeOperandWith(flag.wrapped(), BEHAVIOUR, warning));
-        }
-    }
-
     /// Gives a wrapper or a copy of `original` a subprogram of its own, at the same place in the source, and returns
     /// that place. Without one, the lines of whatever it holds or inlines are lost.
     pub fn describe_like(&self, function: Function, original: Function) -> Option<DebugLoc> {

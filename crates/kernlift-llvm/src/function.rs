@@ -1,7 +1,7 @@
 //! Functions.
 
 use crate::value::subtype;
-use crate::{Attributes, Block, Global, Inst, Opcode, Type, Value, text};
+use crate::{Attributes, Block, Global, Inst, Opcode, Place, Type, Value, text};
 
 subtype! {
     /// A function, with a body or without.
@@ -48,6 +48,12 @@ impl Function {
 
     pub fn attributes(self) -> Attributes {
         Attributes::of_function(self)
+    }
+
+    /// Also from the function's calls.
+    pub fn remove_attributes(self, place: Place, names: &[&str]) {
+        self.attributes().remove(place, names);
+        self.calls().into_iter().for_each(|call| call.attributes().remove(place, names));
     }
 
     pub fn is_intrinsic(self) -> bool {

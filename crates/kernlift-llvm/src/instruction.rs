@@ -76,6 +76,21 @@ impl Inst {
         self.erase();
     }
 
+    /// Moves this instruction and the rest of its block to a new block. The old one is left without a terminator.
+    pub fn split_block_before(self) -> Block {
+        let (old, new) = (self.block(), self.function().add_block(""));
+        llvm!(LLVMMoveBasicBlockAfter(new.0, old.0));
+        let builder = Builder::at_end(new);
+        for inst in std::iter::successors(Some(self), |inst| inst.next()).collect::<Vec<_>>() {
+            builder.adopt(inst);
+        }
+        for phi in new.successors().into_iter().flat_map(Block::phis) {
+            let renamed = |(value, from)| (value, if from == old { new } else { from });
+            phi.replace_incoming(&phi.incoming().into_iter().map(renamed).collect::<Vec<_>>());
+        }
+        new
+    }
+
     /// A call or an invoke.
     pub fn is_call(self) -> bool {
         matches!(self.opcode(), LLVMCall | LLVMInvoke | LLVMCallBr)

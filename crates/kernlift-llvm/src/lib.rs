@@ -18,6 +18,8 @@ mod debug;
 mod function;
 mod global;
 mod instruction;
+mod layout;
+mod metadata;
 mod module;
 mod target_machine;
 mod text;
@@ -28,18 +30,20 @@ pub use attribute::{Attribute, Attributes, Place};
 pub use block::Block;
 pub use builder::Builder;
 pub use context::{Context, Session};
-pub use debug::{DebugLoc, Metadata};
+pub use debug::DebugLoc;
 pub use function::Function;
 pub use global::Global;
 pub use instruction::{FastMath, Inst};
+pub use layout::Layout;
 pub use library::load;
 pub use llvm_sys::{
     LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as AtomicOp, LLVMIntPredicate as IntPredicate,
     LLVMLinkage as Linkage, LLVMOpcode as Opcode, LLVMRealPredicate as FloatPredicate,
 };
+pub use metadata::Metadata;
 pub use module::Module;
 pub use target_machine::{FileKind, TargetMachine};
-pub use types::{Layout, Type, TypeKind};
+pub use types::{Type, TypeKind};
 pub use value::Value;
 
 /// What LLVM said when it could not do something.

@@ -6,7 +6,7 @@ use std::ptr::null_mut;
 use llvm_sys::analysis::LLVMVerifierFailureAction::LLVMReturnStatusAction;
 
 use crate::library::sys::*;
-use crate::{Context, Error, Function, Global, Layout, Metadata, Result, Session, TargetMachine, Type, Value, text};
+use crate::{Context, Error, Function, Global, Layout, Result, Session, TargetMachine, Type, Value, text};
 
 pub struct Module {
     raw: LLVMModuleRef,
@@ -175,14 +175,6 @@ impl Module {
 
     pub fn set_assembly(&self, assembly: &str) {
         llvm!(LLVMSetModuleInlineAsm2(self.raw, assembly.as_ptr().cast(), assembly.len()));
-    }
-
-    /// The nodes of `!name = !{...}`.
-    pub(crate) fn named_metadata(&self, name: &str) -> Vec<Metadata> {
-        let name = text::c_string(name);
-        let count = llvm!(LLVMGetNamedMetadataNumOperands(self.raw, name.as_ptr()));
-        let nodes = text::filled(count, |out| llvm!(LLVMGetNamedMetadataOperands(self.raw, name.as_ptr(), out)));
-        nodes.into_iter().map(|node| Metadata::of(Value(node))).collect()
     }
 
     pub fn strip_debug_info(&self) {

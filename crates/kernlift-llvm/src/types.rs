@@ -1,4 +1,4 @@
-//! Types, and their sizes.
+//! Types.
 
 use std::fmt;
 
@@ -160,33 +160,5 @@ impl Type {
 impl fmt::Debug for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&text::owned(llvm!(LLVMPrintTypeToString(self.0))))
-    }
-}
-
-/// A module's data layout. Sizes and offsets are in bytes.
-#[derive(Clone, Copy)]
-pub struct Layout(pub(crate) LLVMTargetDataRef);
-
-impl Layout {
-    /// The distance between neighbours in an array.
-    pub fn size(self, ty: Type) -> u64 {
-        assert!(ty.is_sized());
-        llvm!(LLVMABISizeOfType(self.0, ty.0))
-    }
-
-    /// Without padding.
-    pub fn bits(self, ty: Type) -> u64 {
-        assert!(ty.is_sized());
-        llvm!(LLVMSizeOfTypeInBits(self.0, ty.0))
-    }
-
-    pub fn align(self, ty: Type) -> u32 {
-        assert!(ty.is_sized());
-        llvm!(LLVMABIAlignmentOfType(self.0, ty.0))
-    }
-
-    pub fn field_offset(self, ty: Type, field: usize) -> u64 {
-        assert!(field < ty.fields().len());
-        llvm!(LLVMOffsetOfElement(self.0, ty.0, field as u32))
     }
 }
