@@ -88,9 +88,7 @@ fn gates_of(module: &Module, entry: &Entry) -> Result<Vec<(Inst, Gate)>> {
         return Ok(Vec::from_iter(first.map(|first| (first, Gate::Turn))));
     }
     for function in holders.into_iter().filter(|&function| function != kernel) {
-        for attributes in function.calls().into_iter().map(Inst::attributes).chain([function.attributes()]) {
-            attributes.remove(Place::Function, &["noinline", "optnone"]);
-        }
+        function.remove_attributes(Place::Function, &["noinline", "optnone"]);
         function.attributes().set(&["alwaysinline"]);
     }
     module.run_passes("always-inline", None)?;

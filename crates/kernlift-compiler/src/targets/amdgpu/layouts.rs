@@ -56,20 +56,20 @@ impl Layouts {
                 local.set_align(inst.align());
                 inst.replace_with(*local);
             }
-            LLVMLoad if self.differ(inst.ty()) && !self.members(inst.ty()).is_empty() => {
+            LLVMLoad if self.differ(inst.ty()) && !self.host.members(inst.ty()).is_empty() => {
                 let (builder, mut whole) = (Builder::before(inst), inst.ty().poison());
-                for (at, (ty, offset)) in (0..).zip(self.members(inst.ty())) {
+                for (at, (ty, offset)) in (0..).zip(self.host.members(inst.ty())) {
                     let load = builder.load(ty, builder.offset(inst.operand(0), offset as i64));
                     whole = builder.insert_value(whole, *load, at);
-                    self.take_over(load, inst, offset);
+                    self.make_part(load, inst, offset);
                 }
                 inst.replace_with(whole);
             }
-            LLVMStore if self.differ(inst.operand(0).ty()) && !self.members(inst.operand(0).ty()).is_empty() => {
+            LLVMStore if self.differ(inst.operand(0).ty()) && !self.host.members(inst.operand(0).ty()).is_empty() => {
                 let (builder, whole) = (Builder::before(inst), inst.operand(0));
-                for (at, (_, offset)) in (0..).zip(self.members(whole.ty())) {
+                for (at, (_, offset)) in (0..).zip(self.host.members(whole.ty())) {
                     let place = builder.offset(inst.operand(1), offset as i64);
-                    self.take_over(builder.store(builder.extract_value(whole, at), place), inst, offset);
+                    self.make_part(builder.store(builder.extract_value(whole, at), place), inst, offset);
                 }
                 inst.erase();
             }
@@ -78,19 +78,10 @@ impl Layouts {
     }
 
     /// Makes `part` the access to what lies at `offset` in that of `whole`.
-    fn take_over(self, part: Inst, whole: Inst, offset: u64) {
+    fn make_part(self, part: Inst, whole: Inst, offset: u64) {
         part.set_align(1 << (offset | u64::from(whole.align())).trailing_zeros());
         part.set_volatile(whole.is_volatile());
         self.rewrite(part);
-    }
-
-    /// Each with its offset.
-    fn members(self, ty: Type) -> Vec<(Type, u64)> {
-        match ty.kind() {
-            TypeKind::Struct => ty.fields().into_iter().zip((0..).map(|at| self.host.field_offset(ty, at))).collect(),
-            TypeKind::Array(element, length) => (0..length).map(|at| (element, at * self.host.size(element))).collect(),
-            _ => Vec::new(),
-        }
     }
 
     fn in_bytes(self, builder: &Builder, address: Value) -> Value {

@@ -33,9 +33,7 @@ pub fn run(module: &Module) -> Result<()> {
         return Ok(());
     }
     for function in meeting.into_iter().filter(|&function| !function.is_declaration() && !is_entry(function)) {
-        for attributes in function.calls().into_iter().map(Inst::attributes).chain([function.attributes()]) {
-            attributes.remove(Place::Function, &["noinline", "optnone"]);
-        }
+        function.remove_attributes(Place::Function, &["noinline", "optnone"]);
         function.attributes().set(&["alwaysinline"]);
     }
     module.run_passes("always-inline,globaldce", None)?;

@@ -31,10 +31,8 @@ pub fn run(module: &Module) -> Result<()> {
     for &function in entries.iter().chain(&others) {
         slots::hoist_locals(function);
         flag_of(function).set_name("stopped.var");
-        for attributes in function.calls().into_iter().map(Inst::attributes).chain([function.attributes()]) {
-            attributes.remove(Place::Function, &["noreturn", "memory"]);
-            attributes.remove(Place::Result, &["noundef", "dereferenceable", "dereferenceable_or_null"]);
-        }
+        function.remove_attributes(Place::Function, &["noreturn", "memory"]);
+        function.remove_attributes(Place::Result, &["noundef", "dereferenceable", "dereferenceable_or_null"]);
     }
     for call in others.into_iter().flat_map(Function::calls) {
         leave_after(call, Some(flag_of(call.function())));

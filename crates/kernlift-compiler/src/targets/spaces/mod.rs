@@ -31,13 +31,13 @@ pub fn separate(module: &Module, kernels: &[Function]) -> Vec<(Inst, Vec<(usize,
     let mut taken = HashSet::new();
     let mut copies: IndexMap<usize, (Function, HashMap<Value, Value>)> = IndexMap::new();
     for &index in served_by.values() {
-        let function = analysis.uses.get_index(index).expect("a known use").0.0;
+        let function = analysis.function(index);
         let copy = || if taken.insert(function) { (function, HashMap::new()) } else { module.copy_function(function) };
         copies.entry(index).or_insert_with(copy);
     }
     let mut accesses = Vec::new();
     for (&index, (_, copied)) in &copies {
-        let ((original, _), facts) = analysis.uses.get_index(index).expect("a known use");
+        let (original, facts) = (analysis.function(index), &analysis.uses[index]);
         let copy_of = |inst: Inst| copied.get(&inst.value()).and_then(|copy| copy.as_inst()).unwrap_or(inst);
         for (&call, used) in &facts.callees {
             copy_of(call).set_operand(call.args().len(), copies[&served_by[used]].0.value());
@@ -62,8 +62,8 @@ fn serving_uses(analysis: &PointsTo, kernel_count: usize) -> IndexMap<usize, usi
         next += 1;
     }
     let mut served_by = first_alike(&live, |index| {
-        let ((function, _), facts) = analysis.uses.get_index(index).expect("a known use");
-        (*function, function.insts().into_iter().map(|inst| addresses(inst, facts)).collect::<Vec<_>>())
+        let (function, facts) = (analysis.function(index), &analysis.uses[index]);
+        (function, function.insts().into_iter().map(|inst| addresses(inst, facts)).collect::<Vec<_>>())
     });
     // Uses whose own accesses are alike still differ if their callees do.
     loop {

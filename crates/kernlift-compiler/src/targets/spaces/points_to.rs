@@ -102,6 +102,11 @@ impl PointsTo {
         analysis
     }
 
+    /// That of the use with this index.
+    pub fn function(&self, index: usize) -> Function {
+        self.uses.keys()[index].0
+    }
+
     fn use_of(&mut self, function: Function, mut args: Vec<Pointee>) -> usize {
         // Whether a number came from global memory is no reason for another copy.
         for (arg, _) in args.iter_mut().zip(function.params()).filter(|(_, param)| !param.ty().is_pointer()) {
@@ -124,8 +129,7 @@ impl PointsTo {
     }
 
     fn visit(&mut self, index: usize) {
-        let function = self.uses.get_index(index).expect("a known use").0.0;
-        for inst in function.insts() {
+        for inst in self.function(index).insts() {
             let pointee = self.transfer(index, inst);
             if pointee != Pointee::default() && inst.ty().int_bits() != Some(1) {
                 self.changed |= self.uses[index].values.entry(inst.value()).or_default().grow(pointee);

@@ -33,15 +33,11 @@ enum Parts {
 
 impl Parts {
     fn of(layout: Layout, ty: Type) -> Self {
-        let elements =
-            |element, count| Self::Members((0..count).map(|at| (element, at * layout.size(element))).collect());
         match ty.kind() {
-            TypeKind::Struct => {
-                let fields = ty.fields().into_iter().enumerate();
-                Self::Members(fields.map(|(at, field)| (field, layout.field_offset(ty, at))).collect())
+            TypeKind::Struct | TypeKind::Array(..) => Self::Members(layout.members(ty)),
+            TypeKind::Vector(lane, count) if layout.bits(lane) == 8 * layout.size(lane) => {
+                Self::Members(layout.members(lane.array(count.into())))
             }
-            TypeKind::Array(element, count) => elements(element, count),
-            TypeKind::Vector(lane, count) if layout.bits(lane) == 8 * layout.size(lane) => elements(lane, count.into()),
             TypeKind::Vector(..) => Self::Bits(ty.context().int(layout.bits(ty) as u32)),
             TypeKind::Int(bits) if ![1, 2, 4, 8].contains(&bits.div_ceil(8)) => {
                 let (mut pieces, mut offset) = (Vec::new(), 0);
