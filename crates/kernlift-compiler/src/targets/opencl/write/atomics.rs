@@ -9,8 +9,9 @@ use kernlift_llvm::{Inst, Type, TypeKind, Value};
 
 use super::body::Body;
 use super::integers::{as_signed, masked};
-use super::memory::{Routine, narrow_type, typedef};
+use super::memory::{narrow_type, typedef};
 use super::pointers::Space;
+use super::routines::Routine;
 use super::values::{bare, call};
 
 /// What OpenCL has for 32 bits. `cl_khr_int64_base_atomics` has the first four for 64.
@@ -96,7 +97,7 @@ impl Body<'_> {
         };
         let others = params.iter().zip(operands).map(|(&name, value)| (word, name, bits_of(value))).collect();
         let name = format!("kl_atomic_{name}{bits}");
-        Some(self.run(inst, &Routine { name, result: word, pointers: &[(at, "at")], others, body: &body }))
+        Some(self.call_routine(inst, &Routine { name, result: word, pointers: &[(at, "at")], others, body: &body }))
     }
 
     /// The operation's name, and the new bits in terms of `old` and `value`.

@@ -4,11 +4,11 @@ use kernlift_bundle::abi::{CONSOLE_GLOBAL, HEAP_GLOBAL};
 use kernlift_bundle::opencl::{
     CONSOLE_OFFSET, Description, HEAP_OFFSET, Kernel, POINTERS_TABLE, SET_UP_KERNEL, VALUES_TABLE, VARIABLES_OFFSET,
 };
-use kernlift_llvm::{Function, TypeKind};
+use kernlift_llvm::Function;
 
+use super::image::Image;
 use super::memory::{narrow_type, typedef};
 use super::unit::Unit;
-use super::variables::Image;
 use crate::targets::opencl::{ENTRY, MAP};
 
 /// Of a pointer to `ulong16`.
@@ -30,7 +30,7 @@ pub fn kernel(unit: &Unit, entry: Function) -> (String, Kernel) {
     types.pop();
     for (at, (ty, name)) in types.into_iter().zip(&written.params).enumerate() {
         let (name, arg) = if is_map && at == 0 { ("kl_items", "kl_index") } else { (&**name, &**name) };
-        if let TypeKind::Pointer { .. } = ty.kind() {
+        if ty.is_pointer() {
             kernel.buffers.push(at);
             params.push(format!("__global void *{name}"));
         } else {

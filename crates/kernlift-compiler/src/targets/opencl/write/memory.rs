@@ -4,25 +4,14 @@ use kernlift_llvm::{Inst, Type};
 
 use super::body::Body;
 use super::integers::masked;
-use super::pointers::{Form, Space};
+use super::pointers::Space;
+use super::routines::Routine;
 use super::unit::Unit;
-use super::values::{bare, call};
+use super::values::bare;
 use crate::targets::bulk::alignment;
 
 /// Of a GPU's widest access, into which a compiler may join narrow ones.
 const MOST_USEFUL_ALIGN: u64 = 16;
-
-/// A function over memory, which is written once for each choice of spaces.
-pub struct Routine<'a> {
-    pub name: String,
-    pub result: &'a str,
-    /// Each operand that is a pointer, with its parameter's name. They come first.
-    pub pointers: &'a [(usize, &'a str)],
-    /// The type, the name and the argument of each other parameter.
-    pub others: Vec<(&'a str, &'a str, String)>,
-    /// Its lines, given the space of each pointer.
-    pub body: &'a dyn Fn(&[Space]) -> Vec<String>,
-}
 
 /// The type that holds `ty` in memory, or as a kernel's parameter.
 pub fn narrow_type(unit: &Unit, ty: Type) -> String {
@@ -51,57 +40,11 @@ fn unit_type(unit: &Unit, size: u64) -> String {
     typedef(unit, ["uchar", "ushort", "uint", "ulong"][size.ilog2() as usize], size, size)
 }
 
-impl Routine<'_> {
-    /// Where a pointer has several spaces, the function takes a number, and calls the one for its tag.
-    fn declare(&self, unit: &Unit, spaces: &[Vec<Space>]) -> String {
-        let names = spaces.iter().map(|all| all.iter().map(|space| space.name()).collect::<Vec<_>>().join("_or_"));
-        unit.declare(format!("{}_{}", self.name, names.collect::<Vec<_>>().join("_")), |name| {
-            let lines = match spaces.iter().position(|all| all.len() > 1) {
-                Some(unknown) => self.dispatch(unit, spaces, unknown),
-                None => (self.body)(&spaces.concat()),
-            };
-            let pointers = self.pointers.iter().zip(spaces).map(|((_, name), all)| form_of(all).type_name() + name);
-            let params = pointers.chain(self.others.iter().map(|(ty, name, _)| format!("{ty} {name}")));
-            format!("INLINE {} {} {{\n    {}\n}}\n", self.result, call(name, params), lines.join("\n    "))
-        })
-    }
-
-    fn dispatch(&self, unit: &Unit, spaces: &[Vec<Space>], unknown: usize) -> Vec<String> {
-        let (pointer, choices) = (self.pointers[unknown].1, &spaces[unknown]);
-        let line = |(at, &space): (usize, &Space)| {
-            let mut narrowed = spaces.to_vec();
-            narrowed[unknown] = vec![space];
-            let names = self.pointers.iter().map(|it| it.1).chain(self.others.iter().map(|it| it.1));
-            let mut args: Vec<_> = names.map(str::to_owned).collect();
-            args[unknown] = Form::Number.convert(pointer.into(), Form::In(space));
-            let test = space
-                .tag()
-                .filter(|_| at + 1 < choices.len())
-                .map(|tag| format!("if (({pointer} & ~KL_ADDRESS) == {tag}) "));
-            let (otherwise, gives) =
-                (if at > 0 { "else " } else { "" }, if self.result == "void" { "" } else { "return " });
-            format!("{otherwise}{}{gives}{};", test.unwrap_or_default(), call(&self.declare(unit, &narrowed), args))
-        };
-        choices.iter().enumerate().map(line).collect()
-    }
-}
-
-fn form_of(spaces: &[Space]) -> Form {
-    if let &[space] = spaces { Form::In(space) } else { Form::Number }
-}
-
 fn volatile_if(is_volatile: bool) -> &'static str {
     if is_volatile { "volatile " } else { "" }
 }
 
 impl Body<'_> {
-    pub fn run(&self, inst: Inst, routine: &Routine) -> String {
-        let spaces: Vec<_> = routine.pointers.iter().map(|&(at, _)| self.unit.pointers.spaces(inst, at)).collect();
-        let pointers =
-            routine.pointers.iter().zip(&spaces).map(|(it, all)| self.pointer(inst.operand(it.0), form_of(all)));
-        call(&routine.declare(self.unit, &spaces), pointers.chain(routine.others.iter().map(|other| other.2.clone())))
-    }
-
     pub fn load(&self, inst: Inst) -> String {
         if self.unit.pointers.is_variable(inst.operand(0)) {
             return self.own(inst.operand(0));
@@ -147,7 +90,7 @@ impl Body<'_> {
         let (verb, result) = if is_load { ("load", &*base) } else { ("store", "void") };
         let name = format!("kl_{verb}_{volatile}{}", held.trim_start_matches("kl_")).replace(' ', "_");
         let others = stored.into_iter().map(|value| (&*base, "value", value)).collect();
-        self.run(inst, &Routine { name, result, pointers: &[(at, "at")], others, body: &body })
+        self.call_routine(inst, &Routine { name, result, pointers: &[(at, "at")], others, body: &body })
     }
 
     /// The largest unit that the first `pointers` operands are aligned for, and whether the access is volatile.
@@ -178,7 +121,10 @@ impl Body<'_> {
         };
         let name = format!("kl_{}{size}{}", if may_overlap { "move" } else { "copy" }, volatile.trim());
         let others = vec![("ulong", "bytes", self.value(inst.operand(2)))];
-        self.run(inst, &Routine { name, result: "void", pointers: &[(0, "to"), (1, "from")], others, body: &body })
+        self.call_routine(
+            inst,
+            &Routine { name, result: "void", pointers: &[(0, "to"), (1, "from")], others, body: &body },
+        )
     }
 
     pub fn fill(&self, inst: Inst) -> String {
@@ -192,7 +138,7 @@ impl Body<'_> {
         let others =
             vec![("uint", "byte", self.value(inst.operand(1))), ("ulong", "bytes", self.value(inst.operand(2)))];
         let name = format!("kl_fill{size}{}", volatile.trim());
-        self.run(inst, &Routine { name, result: "void", pointers: &[(0, "to")], others, body: &body })
+        self.call_routine(inst, &Routine { name, result: "void", pointers: &[(0, "to")], others, body: &body })
     }
 }
 

@@ -51,7 +51,8 @@ impl Form {
 
     pub fn convert(self, text: String, to: Self) -> String {
         match (self, to) {
-            _ if self == to => text,
+            (Self::Number, Self::Number) => text,
+            (Self::In(from), Self::In(to)) if from == to => text,
             (Self::In(space), Self::Number) => {
                 space.tag().map_or_else(|| format!("(ulong){text}"), |tag| format!("((ulong){text} | {tag})"))
             }
@@ -59,7 +60,6 @@ impl Form {
                 let number = self.convert(text, Self::Number);
                 format!("({}){}", to.type_name(), Self::Number.untagged(number, space))
             }
-            (Self::Number, Self::Number) => text,
         }
     }
 
