@@ -113,7 +113,9 @@ impl Parser<'_> {
         let arguments = [&self.arguments[..], &arguments, &[self.unit.path.clone().into()]].concat();
         loop {
             let tree = self.library.parse(&arguments, &self.overlays).ok_or_else(|| {
-                Error::unreadable(&self.unit.path, "libclang refuses its flags, such as -std, or fails on it")
+                let name = shown(&self.unit.path).display();
+                let title = format!("cannot read {name}: libclang refuses its flags, such as -std, or fails on it");
+                Error::Refused(message::errors(&[Message { title, place: None, note: None, help: None }]))
             })?;
             let (errors, known) = (tree.errors(), self.overlays.clone());
             // A library's headers may launch kernels too.

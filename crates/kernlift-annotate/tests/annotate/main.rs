@@ -47,6 +47,7 @@ fn main() -> ExitCode {
         trial("wrapper::project", wrapper::project),
         trial("wrapper::refusal", wrapper::refusal),
         trial("wrapper::syntax_error", wrapper::syntax_error),
+        trial("wrapper::unknown_standard", wrapper::unknown_standard),
     ];
     trials.extend(cases::names().into_iter().map(|name| trial(name.clone(), move || cases::check(&name))));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

@@ -59,3 +59,12 @@ pub fn syntax_error() {
         &["missing.h: No such file", "kernlift annotated nothing", "'missing.h' file not found"],
     );
 }
+
+/// The real compiler may be newer than libclang.
+pub fn unknown_standard() {
+    let folder = Folder::new();
+    folder.write("a.cu", "__global__ void idle() {}\n");
+    let output = folder.succeeds("KERNLIFT_NVCC=echo kernlift-nvcc -std=c++99 -c a.cu");
+    let expected = "-std=c++99 -c a.cu\nwarning: kernlift annotated nothing: cannot read a.cu: libclang refuses";
+    assert!(output.starts_with(expected), "{output}");
+}
