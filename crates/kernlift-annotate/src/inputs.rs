@@ -2,16 +2,16 @@
 
 use std::collections::HashMap;
 use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::{env, fs};
 
 use serde::Deserialize;
 use walkdir::WalkDir;
 
 use crate::cuda::Unit;
 use crate::flags::{self, Flags, GPU_EXTENSIONS, HOST_EXTENSIONS};
-use crate::source::{Source, Sources, has_extension};
+use crate::source::{Source, Sources, current_folder, has_extension};
 use crate::{Error, Request, Result};
 
 const DATABASE: &str = "compile_commands.json";
@@ -48,7 +48,7 @@ struct Sorter<'a> {
 
 impl Inputs {
     pub fn of(request: &Request, sources: &Sources) -> Result<Self> {
-        let folder = env::current_dir().map_err(|error| Error::unreadable(".".as_ref(), error))?;
+        let folder = current_folder()?;
         let mut sorter = Sorter { request, sources, folder, databases: HashMap::new(), inputs: Self::default() };
         let (headers, others): (Vec<_>, Vec<_>) =
             request.files.iter().partition(|path| has_extension(path, HEADER_EXTENSIONS) && !path.is_dir());

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-pub const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// The branch that no `#if` encloses.
 pub const TOP: usize = 0;
@@ -50,11 +50,15 @@ pub fn is_in_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..)
 }
 
+pub fn past_byte_order_mark(text: &[u8]) -> usize {
+    if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 }
+}
+
 impl Lexed {
     pub fn of(text: &[u8]) -> Self {
         let top = Branch { parent: TOP, opening: usize::MAX, closing: None, previous: None, depth: 0 };
         let mut lexed = Self { tokens: Vec::new(), directives: Vec::new(), branches: vec![top] };
-        let mut at = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+        let mut at = past_byte_order_mark(text);
         let (mut branch, mut depth) = (TOP, 0);
         while at < text.len() {
             let (line, end) = logical_line(text, at);

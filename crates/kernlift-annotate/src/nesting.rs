@@ -25,7 +25,7 @@ pub fn on_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Resul
 pub fn check(source: &Rc<Source>) -> Result<()> {
     let refusal = |token: usize, most: usize, what: &str| {
         let title = format!("this is nested too deeply: the limit is {most} {what}");
-        let message = Message::new(title, &source.place(source.start_of(token)), "split it into smaller parts");
+        let message = Message::new(title, &source.place_of(token), "split it into smaller parts");
         Err(Error::Refused(message::errors(&[message])))
     };
     let lexed = source.lexed();

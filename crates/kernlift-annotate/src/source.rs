@@ -131,6 +131,10 @@ impl Source {
         self.tokens().get(token).map_or(self.text.len(), |token| token.bytes.start)
     }
 
+    pub fn end_of(&self, token: usize) -> usize {
+        self.tokens()[token].bytes.end
+    }
+
     /// The token after the bracket that closes the one at `opening`.
     pub fn past_brackets(&self, opening: usize) -> usize {
         let mut depth = 0;
@@ -164,7 +168,7 @@ impl Source {
         if self.word_of(directive, 0) != b"define" || name >= end {
             return None;
         }
-        let has_parameters = self.text.get(self.tokens()[name].bytes.end) == Some(&b'(');
+        let has_parameters = self.text.get(self.end_of(name)) == Some(&b'(');
         Some(if has_parameters { self.past_brackets(name + 1).min(end)..end } else { name + 1..end })
     }
 
@@ -205,7 +209,7 @@ impl Source {
 
     /// Where the text starts, after a byte order mark.
     pub fn start(&self) -> usize {
-        if self.text.starts_with(lexer::BYTE_ORDER_MARK) { lexer::BYTE_ORDER_MARK.len() } else { 0 }
+        lexer::past_byte_order_mark(&self.text)
     }
 
     pub fn start_of_line(&self, offset: usize) -> usize {
@@ -223,6 +227,17 @@ impl Source {
 
     pub fn place(self: &Rc<Self>, offset: usize) -> Place {
         Place { source: self.clone(), offset: offset.min(self.text.len()) }
+    }
+
+    pub fn place_of(self: &Rc<Self>, token: usize) -> Place {
+        self.place(self.start_of(token))
+    }
+}
+
+impl Include<'_> {
+    /// Whether every build includes one of HIP's headers here.
+    pub fn is_of_hip(&self) -> bool {
+        !self.is_conditional && self.name.starts_with("hip")
     }
 }
 
@@ -251,6 +266,10 @@ impl Hash for Place {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.source.path.as_os_str(), self.offset).hash(state);
     }
+}
+
+pub fn current_folder() -> Result<PathBuf> {
+    env::current_dir().map_err(|error| Error::unreadable(".".as_ref(), error))
 }
 
 /// Relative, if it lies in the current folder.

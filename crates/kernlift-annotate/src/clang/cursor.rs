@@ -93,6 +93,12 @@ impl<'u> Cursor<'u> {
             .contains(&self.kind())
     }
 
+    /// A constructor that `using` brings in has its base's name.
+    pub fn is_inherited_constructor(self) -> bool {
+        self.kind() == CXCursor_Constructor
+            && self.class().is_some_and(|class| !self.is_defaulted() && class.name() != self.name())
+    }
+
     // The next four of libclang's functions take any cursor for a declaration.
 
     pub fn is_inline(self) -> bool {

@@ -4,7 +4,6 @@
 use clang_sys::*;
 
 use super::index::Index;
-use super::read::is_inherited_constructor;
 use crate::clang::{Cursor, Type};
 
 pub struct HiddenCalls<'a, 'u> {
@@ -40,11 +39,11 @@ impl<'a, 'u> HiddenCalls<'a, 'u> {
             self.in_parts(class, Special::Copy, &[]);
         } else if function.is_defaulted() && function.is_move_constructor() {
             self.in_parts(class, Special::Move, &[]);
-        } else if is_inherited_constructor(function) {
-            let base = self.bases(class).into_iter().find(|base| base.name() == function.name());
+        } else if function.is_inherited_constructor() {
+            let base = self.index.bases(class).into_iter().find(|base| base.name() == function.name());
             let parameters =
                 |function: Cursor| function.arguments().iter().map(|it| it.type_().plain_name()).collect::<Vec<_>>();
-            let constructors = base.map(|base| self.members(base, &base.name())).unwrap_or_default();
+            let constructors = base.map(|base| self.index.members_named(base, &base.name())).unwrap_or_default();
             self.functions.extend(constructors.into_iter().filter(|other| parameters(*other) == parameters(function)));
             self.in_parts(class, Special::Default, base.as_slice());
         } else if is_constructor {
@@ -82,7 +81,7 @@ impl<'a, 'u> HiddenCalls<'a, 'u> {
         let Some(&value) = values.last() else { return self.special(type_, Special::Default) };
         let is_list = matches!(value.kind(), CXCursor_InitListExpr | CXCursor_CXXParenListInitExpr);
         let class = type_.class().filter(|_| !type_.is_array());
-        let constructors = class.map(|class| self.members(class, &class.name())).unwrap_or_default();
+        let constructors = class.map(|class| self.index.members_named(class, &class.name())).unwrap_or_default();
         let is_aggregate = type_.is_array() || class.is_some() && constructors.iter().all(|it| it.is_defaulted());
         let is_whole = class.is_some() && value.type_().class() == class
             || value.kind() == CXCursor_StringLiteral && type_.is_array();
@@ -100,10 +99,7 @@ impl<'a, 'u> HiddenCalls<'a, 'u> {
             arguments.reverse();
             self.initialise_parts(type_, &mut arguments);
         } else if is_whole && !is_list {
-            if value.kind() != CXCursor_CallExpr
-                && value.kind() != CXCursor_UnexposedExpr
-                && value.kind() != CXCursor_CXXFunctionalCastExpr
-            {
+            if !matches!(value.kind(), CXCursor_CallExpr | CXCursor_UnexposedExpr | CXCursor_CXXFunctionalCastExpr) {
                 self.special(type_, Special::Copy);
             }
         } else {
@@ -122,8 +118,7 @@ impl<'a, 'u> HiddenCalls<'a, 'u> {
                     .zip(&arguments)
                     .all(|(a, b)| a.type_().plain_name() == b.type_().plain_name())
             };
-            let (exact, others): (Vec<_>, Vec<_>) = constructors.into_iter().filter(takes).partition(matches);
-            for constructor in if exact.is_empty() { others } else { exact } {
+            for constructor in preferring(constructors.into_iter().filter(takes), matches) {
                 self.call(constructor, arguments.len());
             }
         }
@@ -136,7 +131,7 @@ impl<'a, 'u> HiddenCalls<'a, 'u> {
                 self.initialise(type_.element(), values);
             }
         } else if let Some(class) = type_.class() {
-            self.bases(class).into_iter().for_each(|base| self.initialise(base.type_(), values));
+            self.index.bases(class).into_iter().for_each(|base| self.initialise(base.type_(), values));
             for field in type_.fields() {
                 match default_value(field) {
                     Some(value) if values.is_empty() => self.expressions.push(value),
@@ -161,8 +156,8 @@ impl<'a, 'u> HiddenCalls<'a, 'u> {
         {
             let takes = |function: Cursor<'u>| function.arguments().first().map(|it| it.type_().without_reference());
             let mut ends = match (begin.class(), takes(begin)) {
-                (Some(class), _) => self.inherited(class, "end"),
-                (None, range) => range.map(|range| self.taking(range, "end")).unwrap_or_default(),
+                (Some(class), _) => self.index.inherited(class, "end"),
+                (None, range) => range.map(|range| self.index.taking(range, "end")).unwrap_or_default(),
             };
             let is_const =
                 |function: Cursor<'u>| function.is_const_method() || takes(function).is_some_and(Type::is_const);
@@ -172,15 +167,15 @@ impl<'a, 'u> HiddenCalls<'a, 'u> {
         }
         let Some(class) = iterator.type_().class() else { return };
         let operators = |name: &str, count: usize| -> Vec<_> {
-            let members = self.inherited(class, name).into_iter().filter(|it| it.arguments().len() + 1 == count);
-            let all = members
-                .chain(self.taking(iterator.type_(), name).into_iter().filter(|it| it.arguments().len() == count));
+            let members = self.index.inherited(class, name).into_iter().filter(|it| it.arguments().len() + 1 == count);
+            let all = members.chain(
+                self.index.taking(iterator.type_(), name).into_iter().filter(|it| it.arguments().len() == count),
+            );
             let fits = |it: &Cursor<'u>| {
                 count == 1
                     || it.arguments().last().is_some_and(|last| last.type_().plain_name() == sentinel.plain_name())
             };
-            let (exact, others): (Vec<_>, Vec<_>) = all.partition(fits);
-            if exact.is_empty() { others } else { exact }
+            preferring(all, fits)
         };
         let unequal = Some(operators("operator!=", 2)).filter(|found| !found.is_empty());
         let called = [operators("operator++", 1), unequal.unwrap_or_else(|| operators("operator==", 2))].concat();
@@ -194,8 +189,8 @@ impl<'a, 'u> HiddenCalls<'a, 'u> {
 
     pub fn in_bindings(&mut self, declaration: Cursor<'u>) {
         let whole = declaration.type_().without_reference();
-        let members = whole.class().map(|class| self.inherited(class, "get")).unwrap_or_default();
-        let getters = members.into_iter().chain(self.taking(whole, "get"));
+        let members = whole.class().map(|class| self.index.inherited(class, "get")).unwrap_or_default();
+        let getters = members.into_iter().chain(self.index.taking(whole, "get"));
         self.functions.extend(getters.filter(|getter| getter.template().is_some_and(Cursor::is_template)));
     }
 
@@ -207,11 +202,11 @@ impl<'a, 'u> HiddenCalls<'a, 'u> {
             |it: &Cursor| it.arguments().get(1).is_some_and(|it| placement.contains(&it.type_().plain_name()));
         for name in ["operator new", "operator new[]"] {
             let global = self.index.free_functions.get(name).into_iter().flatten().copied().filter(is_placed);
-            let own = made.class().map(|class| self.inherited(class, name)).unwrap_or_default();
+            let own = made.class().map(|class| self.index.inherited(class, name)).unwrap_or_default();
             self.functions.extend(global.chain(own));
         }
         // Its vtable then holds the destructor, and `delete` may name only a base.
-        if made.class().is_some_and(|class| self.has_virtual_destructor(class)) {
+        if made.class().is_some_and(|class| self.index.has_virtual_destructor(class)) {
             self.destroy(made);
         }
     }
@@ -220,7 +215,7 @@ impl<'a, 'u> HiddenCalls<'a, 'u> {
         let Some(deleted) = expression.children().first().map(|pointer| pointer.type_().pointee()) else { return };
         self.destroy(deleted);
         for name in ["operator delete", "operator delete[]"] {
-            self.functions.extend(deleted.class().map(|class| self.inherited(class, name)).unwrap_or_default());
+            self.functions.extend(deleted.class().map(|class| self.index.inherited(class, name)).unwrap_or_default());
         }
     }
 
@@ -233,17 +228,15 @@ impl<'a, 'u> HiddenCalls<'a, 'u> {
     fn convert(&mut self, class: Cursor<'u>, wanted: Type<'u>) {
         let is_conversion =
             |it: &Cursor<'u>| it.kind() == CXCursor_ConversionFunction && it.result_type().class() == wanted.class();
-        let conversions = self.all_members(class).into_iter().filter(is_conversion);
-        let (exact, others): (Vec<_>, Vec<_>) =
-            conversions.partition(|it| it.result_type().plain_name() == wanted.plain_name());
-        self.functions.extend(if exact.is_empty() { others } else { exact });
-        self.bases(class).into_iter().for_each(|base| self.convert(base, wanted));
+        let conversions = self.index.all_members(class).into_iter().filter(is_conversion);
+        self.functions.extend(preferring(conversions, |it| it.result_type().plain_name() == wanted.plain_name()));
+        self.index.bases(class).into_iter().for_each(|base| self.convert(base, wanted));
     }
 
     fn special(&mut self, type_: Type<'u>, special: Special) {
         let Some(class) = type_.class() else { return };
         let name = if special == Special::Destroy { format!("~{}", class.name()) } else { class.name() };
-        let members = self.members(class, &name);
+        let members = self.index.members_named(class, &name);
         let of_kind = |special| {
             members.iter().copied().find(|member| match special {
                 Special::Default => member.is_default_constructor(),
@@ -259,7 +252,7 @@ impl<'a, 'u> HiddenCalls<'a, 'u> {
     }
 
     fn in_parts(&mut self, class: Cursor<'u>, special: Special, except: &[Cursor<'u>]) {
-        for base in self.bases(class).into_iter().filter(|base| !except.contains(base)) {
+        for base in self.index.bases(class).into_iter().filter(|base| !except.contains(base)) {
             self.special(base.type_(), special);
         }
         for field in class.type_().fields().into_iter().filter(|field| !except.contains(field)) {
@@ -270,78 +263,15 @@ impl<'a, 'u> HiddenCalls<'a, 'u> {
             }
         }
     }
+}
 
-    fn has_virtual_destructor(&self, class: Cursor<'u>) -> bool {
-        self.members(class, &format!("~{}", class.name())).iter().any(|destructor| destructor.is_virtual())
-            || self.bases(class).into_iter().any(|base| self.has_virtual_destructor(base))
-    }
-
-    fn all_members(&self, class: Cursor<'u>) -> Vec<Cursor<'u>> {
-        let mut members = class.definition().map(Cursor::children).unwrap_or_default();
-        members.extend(self.index.members.get(&class).into_iter().flatten());
-        members.retain(|member| member.is_function() && !member.is_template());
-        members
-    }
-
-    fn members(&self, class: Cursor<'u>, name: &str) -> Vec<Cursor<'u>> {
-        self.all_members(class).into_iter().filter(|member| member.name() == name).collect()
-    }
-
-    fn inherited(&self, class: Cursor<'u>, name: &str) -> Vec<Cursor<'u>> {
-        let own = self.members(class, name);
-        if own.is_empty() {
-            self.bases(class).into_iter().flat_map(|base| self.inherited(base, name)).collect()
-        } else {
-            own
-        }
-    }
-
-    /// Functions outside classes whose first parameter is of this class, or of one of its bases.
-    fn taking(&self, type_: Type<'u>, name: &str) -> Vec<Cursor<'u>> {
-        let Some(class) = type_.class() else { return Vec::new() };
-        let takes_it = |it: &Cursor<'u>| {
-            it.arguments().first().is_some_and(|it| it.type_().without_reference().class() == Some(class))
-        };
-        let own: Vec<_> = self.index.free_functions.get(name).into_iter().flatten().copied().filter(takes_it).collect();
-        if own.is_empty() {
-            self.bases(class).into_iter().flat_map(|base| self.taking(base.type_(), name)).collect()
-        } else {
-            own
-        }
-    }
-
-    fn bases(&self, class: Cursor<'u>) -> Vec<Cursor<'u>> {
-        match class.type_().bases() {
-            Some(bases) => bases.into_iter().filter_map(|base| base.type_().class()).collect(),
-            None => self.bases_from_pattern(class),
-        }
-    }
-
-    /// Before 21, libclang lists an instance's bases only as its template has them.
-    fn bases_from_pattern(&self, class: Cursor<'u>) -> Vec<Cursor<'u>> {
-        let own = class.definition().map(Cursor::children).unwrap_or_default();
-        let pattern = class.template().and_then(Cursor::definition).filter(|_| own.is_empty());
-        let specifiers =
-            pattern.map_or(own, Cursor::children).into_iter().filter(|it| it.kind() == CXCursor_CXXBaseSpecifier);
-        let argument = |type_: Type<'u>| {
-            Some(class.type_().template_argument(type_.plain_name().strip_prefix("type-parameter-0-")?.parse().ok()?))
-        };
-        let mut bases = Vec::new();
-        for base in specifiers.map(Cursor::type_) {
-            bases.extend(argument(base).unwrap_or(base).class());
-            let Some(template) = base.declaration().filter(|it| it.is_template()) else { continue };
-            let first_argument = argument(base.template_argument(0)).map(Type::plain_name);
-            bases.extend(self.index.members.keys().filter(|&&other| {
-                let is_made_from_it =
-                    other.template().map(Cursor::first_declaration) == Some(template) && Some(template) != pattern;
-                is_made_from_it
-                    && first_argument
-                        .as_ref()
-                        .is_none_or(|name| *name == other.type_().template_argument(0).plain_name())
-            }));
-        }
-        bases
-    }
+/// The exact overloads, or else all of them.
+fn preferring<'u>(
+    overloads: impl Iterator<Item = Cursor<'u>>,
+    is_exact: impl Fn(&Cursor<'u>) -> bool,
+) -> Vec<Cursor<'u>> {
+    let (exact, others): (Vec<_>, Vec<_>) = overloads.partition(is_exact);
+    if exact.is_empty() { others } else { exact }
 }
 
 /// A member's own initialiser. An expression of another class is part of its type.

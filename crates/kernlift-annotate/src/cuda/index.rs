@@ -1,21 +1,11 @@
 //! Lists the declarations of one syntax tree, so that those which no expression names can be looked up.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
-use std::rc::Rc;
 
 use clang_sys::*;
 
-use super::program::Spaces;
-use crate::clang::{Cursor, Location, TranslationUnit};
-use crate::source::{Place, Source, Sources};
-
-/// Turns locations into places.
-pub struct Files<'a> {
-    sources: &'a Sources,
-    /// None for a file that is not edited.
-    by_name: HashMap<PathBuf, Option<Rc<Source>>>,
-}
+use super::files::Files;
+use crate::clang::{Cursor, TranslationUnit};
 
 /// A function or a variable, where the user wrote it.
 #[derive(Clone, Copy)]
@@ -38,23 +28,6 @@ pub struct Index<'u> {
     pub members: HashMap<Cursor<'u>, Vec<Cursor<'u>>>,
     /// For each virtual function, all that override it, however indirectly.
     pub overriders: HashMap<Cursor<'u>, Vec<Cursor<'u>>>,
-}
-
-impl<'a> Files<'a> {
-    pub fn new(sources: &'a Sources) -> Self {
-        Self { sources, by_name: HashMap::new() }
-    }
-
-    /// None in a file that is not edited.
-    pub fn place(&mut self, location: Location) -> Option<Place> {
-        if location.is_in_system_header() {
-            return None;
-        }
-        let (name, offset) = location.in_file()?;
-        let editable =
-            |name: &PathBuf| self.sources.get(name).ok().filter(|source| !self.sources.is_excluded(&source.path));
-        Some(self.by_name.entry(name).or_insert_with_key(editable).as_ref()?.place(offset))
-    }
 }
 
 impl<'u> Index<'u> {
@@ -119,24 +92,4 @@ impl<'u> Written<'u> {
     pub fn alone(cursor: Cursor<'u>) -> Self {
         Self { cursor, previous: None, parent: None, is_pattern: false }
     }
-}
-
-/// The labels that the preludes put in place of `__device__` and its kin, or the real attributes in AMD's headers.
-pub fn labels<'u>(declaration: Cursor<'u>) -> impl Iterator<Item = (Cursor<'u>, String)> {
-    declaration.children().into_iter().filter_map(|child| {
-        let label = match child.kind() {
-            CXCursor_AnnotateAttr => child.name().strip_prefix("kernlift ")?.into(),
-            CXCursor_CUDAHostAttr => "host".into(),
-            CXCursor_CUDADeviceAttr | CXCursor_CUDAConstantAttr => "device".into(),
-            _ => return None,
-        };
-        Some((child, label))
-    })
-}
-
-pub fn spaces<'u>(labels: impl Iterator<Item = (Cursor<'u>, String)>) -> Spaces {
-    labels.fold(Spaces::default(), |spaces, (_, label)| {
-        let device = ["device", "constant", "managed", "shared"].contains(&&*label);
-        spaces | Spaces { host: label == "host", device, kernel: label == "global" }
-    })
 }

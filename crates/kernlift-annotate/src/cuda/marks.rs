@@ -48,11 +48,7 @@ fn past_host(spot: &Place) -> Place {
     let (source, token) = (&spot.source, spot.source.token_at(spot.offset));
     let is_followed =
         source.tokens().get(token + 1).is_some_and(|next| next.directive == source.tokens()[token].directive);
-    if source.spelling(token) == b"__host__" && is_followed {
-        source.place(source.start_of(token + 1))
-    } else {
-        spot.clone()
-    }
+    if source.spelling(token) == b"__host__" && is_followed { source.place_of(token + 1) } else { spot.clone() }
 }
 
 /// Those that use the device's own functions or variables even in the host's pass, and that the host does not call.

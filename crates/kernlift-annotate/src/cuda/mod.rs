@@ -4,8 +4,12 @@
 // libclang's own names for the kinds of cursor.
 #![allow(non_upper_case_globals)]
 
+mod files;
 mod hidden_calls;
+mod host_compilers;
 mod index;
+mod labels;
+mod lookup;
 mod marks;
 mod nim;
 mod parse;
@@ -21,13 +25,14 @@ mod uses;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+pub use host_compilers::seen_by_host_compilers;
 pub use unit::Unit;
 
 use crate::Result;
 use crate::clang::Library;
 use crate::edits::Edits;
 use crate::message::Message;
-use crate::source::{Sources, shown};
+use crate::source::Sources;
 use program::Program;
 use reach::Reach;
 
@@ -64,35 +69,4 @@ pub fn has_no_device_code(unit: &Unit, sources: &Sources) -> bool {
 pub fn import_from_other_modules(unit: &Unit, sources: &Sources) -> bool {
     let Ok(source) = sources.get(&unit.path) else { return false };
     nim::with_imports(&source, sources).map(|text| sources.substitute(&source, text)).is_some()
-}
-
-/// Warns of each edited header that a compiler without `__device__` reads too.
-pub fn seen_by_host_compilers(host_units: &[Unit], edits: &Edits, sources: &Sources) -> Vec<Message> {
-    let mut warnings = BTreeMap::new();
-    for unit in host_units {
-        let included = unit.sources(sources);
-        let defines_them =
-            |text: &str| text.contains("__device__") || text.contains("cuda_runtime") || text.contains("hip_runtime");
-        let mut directives = included.iter().flat_map(|source| {
-            source
-                .lexed()
-                .directives
-                .iter()
-                .map(|directive| String::from_utf8_lossy(&source.text[directive.bytes.clone()]))
-        });
-        let mut flags = unit.flags.for_clang.iter().map(|flag| flag.to_string_lossy());
-        if directives.any(|text| defines_them(&text)) || flags.any(|flag| defines_them(&flag)) {
-            continue;
-        }
-        for header in included.iter().skip(1).filter(|header| edits.touches(header)) {
-            let (name, includer) = (shown(&header.path).display(), shown(&unit.path).display());
-            warnings.entry(header.path.clone()).or_insert(Message {
-                title: format!("{includer} includes {name} too, and its compiler does not know `__host__ __device__`"),
-                place: None,
-                note: None,
-                help: Some("compile it with `-D__host__= -D__device__=`, or use the wrapper instead".into()),
-            });
-        }
-    }
-    warnings.into_values().collect()
 }

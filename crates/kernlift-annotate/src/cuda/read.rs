@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::index::{self, Files, Index, Written};
+use super::files::Files;
+use super::index::{Index, Written};
 use super::program::{Declaration, Entity, EntityId, Function, FunctionId, Kind, Pass, Program, Root, Spaces};
-use super::{nim, spot, uses};
+use super::{labels, nim, spot, uses};
 use crate::clang::{Cursor, Location, TranslationUnit};
 use crate::flags::Dialect;
 use crate::source::{Place, Sources};
@@ -59,12 +60,13 @@ pub fn add(program: &mut Program, tree: &TranslationUnit, context: Context) {
     for &Written { cursor, is_pattern, .. } in index.written.iter().filter(|written| written.cursor.is_definition()) {
         let spaces = reader.spaces_as_written(cursor);
         let is_unused_kernel = spaces.kernel && !instantiated.contains(&cursor.location().identity());
-        if if cursor.is_function() { !is_pattern || is_unused_kernel } else { !is_pattern && spaces.device } {
+        let is_code = if cursor.is_function() { !is_pattern || is_unused_kernel } else { !is_pattern && spaces.device };
+        if is_code {
             reader.add_definition(cursor);
         }
     }
     for &instance in &index.instances {
-        if reader.files.place(instance.location()).is_some() || index::spaces(index::labels(instance)).kernel {
+        if reader.files.place(instance.location()).is_some() || labels::spaces(labels::of(instance)).kernel {
             reader.add_definition(instance);
         }
     }
@@ -101,7 +103,7 @@ impl<'u> Reader<'_, 'u> {
         let is_new = |(attribute, label): &(Cursor, String)| {
             self.seen_attributes.insert(attribute.location().identity()) || label == "global"
         };
-        let spaces = index::spaces(index::labels(cursor).filter(is_new));
+        let spaces = labels::spaces(labels::of(cursor).filter(is_new));
         if spaces.is_device_only() && cursor.is_definition() {
             self.device_bodies.insert(entity, cursor);
         }
@@ -145,11 +147,6 @@ impl<'u> Reader<'_, 'u> {
             return symbol;
         }
         format!("{symbol} {:?} {:?}", first.in_file(), self.tree.spelled(first).and_then(Location::in_file))
-    }
-
-    /// Whether `member` is one of a class template that nothing has needed.
-    pub fn is_never_made(&self, member: Cursor<'u>) -> bool {
-        member.template().is_some() && member.definition().is_none() && !member.is_defaulted()
     }
 
     /// Its body is read later. A variable counts as a function that works out its first value.
@@ -240,7 +237,7 @@ impl<'u> Reader<'_, 'u> {
 }
 
 fn spaces_of(declaration: Cursor) -> Spaces {
-    let labelled = index::spaces(index::labels(declaration));
+    let labelled = labels::spaces(labels::of(declaration));
     // glibc declares `__expf` and its kin, but only the device has them.
     let is_for_host = !labelled.has_device() && !declaration.name().starts_with("__");
     Spaces { host: labelled.host || is_for_host, ..labelled }
@@ -251,15 +248,9 @@ fn is_built_in(name: &str) -> bool {
         || BUILT_IN_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
-/// A constructor that `using` brings in has its base's name.
-pub fn is_inherited_constructor(function: Cursor) -> bool {
-    function.kind() == clang_sys::CXCursor_Constructor
-        && function.class().is_some_and(|class| !function.is_defaulted() && class.name() != function.name())
-}
-
 fn is_implicit(first: Cursor) -> bool {
     let is_comparison = || ["operator==", "operator<=>"].contains(&&*first.name());
-    first.is_defaulted() || is_inherited_constructor(first) || is_comparison() && first.printed().contains("= default")
+    first.is_defaulted() || first.is_inherited_constructor() || is_comparison() && first.printed().contains("= default")
 }
 
 fn is_lambda(member: Cursor, tree: &TranslationUnit, files: &mut Files) -> bool {

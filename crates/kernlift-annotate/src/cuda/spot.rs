@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use clang_sys::CXCursor_CompoundStmt;
 
-use super::index::{Files, Written};
+use super::files::Files;
+use super::index::Written;
 use crate::clang::{Cursor, Location, TranslationUnit};
 use crate::source::{Place, Source};
 
@@ -94,7 +95,7 @@ pub fn in_lambda(operator: Cursor, tree: &TranslationUnit, files: &mut Files) ->
     let Place { source, offset } = files.place(tree.spelled(operator.class()?.location())?)?;
     let next = source.past_brackets(source.token_at(offset));
     let next = if source.spelling(next) == b"<" { past_angles(&source, next) } else { next };
-    Some(source.place(source.tokens()[next - 1].bytes.end))
+    Some(source.place(source.end_of(next - 1)))
 }
 
 pub fn braces(function: Cursor) -> Option<(usize, usize)> {
@@ -123,7 +124,7 @@ fn past_prefix(within: &Place, mut token: usize) -> Place {
             (b"requires", _) | (b"&", b"&") | (b"|", b"|") => past_constraint(source, token),
             (b"[", b"[") => source.past_brackets(token),
             (b"extern", [b'"', ..]) => token + 2,
-            _ => return source.place(source.start_of(token)),
+            _ => return source.place_of(token),
         };
     }
 }

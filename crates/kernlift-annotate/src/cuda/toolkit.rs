@@ -9,7 +9,7 @@ use std::{env, fs};
 use super::Unit;
 use crate::clang::Library;
 use crate::flags::Dialect;
-use crate::source::Source;
+use crate::source::{Include, Source};
 use crate::{Error, Result};
 
 /// No such file exists: clang is given its text.
@@ -17,7 +17,8 @@ const PRELUDE: &str = "/kernlift/prelude.h";
 
 struct Vendor {
     compiler: &'static str,
-    variables: [&'static str; 2],
+    root_variables: [&'static str; 2],
+    flag_variables: &'static [&'static str],
     usual_root: &'static str,
     header: &'static str,
     prelude: &'static str,
@@ -27,7 +28,8 @@ struct Vendor {
 
 const NVIDIA: Vendor = Vendor {
     compiler: "nvcc",
-    variables: ["CUDA_HOME", "CUDA_PATH"],
+    root_variables: ["CUDA_HOME", "CUDA_PATH"],
+    flag_variables: &["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"],
     usual_root: "/usr/local/cuda",
     header: "include/crt/host_defines.h",
     prelude: include_str!("cuda_prelude.h"),
@@ -38,7 +40,8 @@ const NVIDIA: Vendor = Vendor {
 
 const AMD: Vendor = Vendor {
     compiler: "hipcc",
-    variables: ["HIP_PATH", "ROCM_PATH"],
+    root_variables: ["HIP_PATH", "ROCM_PATH"],
+    flag_variables: &["HIPCC_COMPILE_FLAGS_APPEND"],
     usual_root: "/opt/rocm",
     header: "include/hip/hip_runtime.h",
     prelude: include_str!("hip_prelude.h"),
@@ -52,16 +55,25 @@ fn vendor(dialect: Dialect) -> &'static Vendor {
 /// The prelude's path and text.
 pub fn prelude(dialect: Dialect, sources: &[Rc<Source>]) -> (PathBuf, Vec<u8>) {
     let includes = sources.iter().flat_map(|source| source.includes());
-    let of_hip = includes.filter(|include| !include.is_conditional && include.name.starts_with("hip"));
+    let of_hip = includes.filter(Include::is_of_hip);
     let lines: String = of_hip
         .map(|include| format!("#if __has_include(<{0}>)\n#include <{0}>\n#endif\n", include.name.display()))
         .collect();
     (PRELUDE.into(), vendor(dialect).prelude.replace("// The unit's other headers of HIP go here.\n", &lines).into())
 }
 
+pub fn compiler_name(dialect: Dialect) -> &'static str {
+    vendor(dialect).compiler
+}
+
+/// The environment's variables from which the compiler takes more flags.
+pub fn flag_variables(dialect: Dialect) -> &'static [&'static str] {
+    vendor(dialect).flag_variables
+}
+
 /// The real nvcc or hipcc: never this program under another name.
 pub fn compiler(dialect: Dialect) -> Option<PathBuf> {
-    let name = vendor(dialect).compiler;
+    let name = compiler_name(dialect);
     on_path(name).or_else(|| Some(root(dialect, None)?.join("bin").join(name)).filter(|path| path.is_file()))
 }
 
@@ -76,7 +88,7 @@ fn root(dialect: Dialect, unit: Option<&Unit>) -> Option<PathBuf> {
     let root_of = |compiler: PathBuf| Some(compiler.canonicalize().ok()?.parent()?.parent()?.to_owned());
     let named = unit.into_iter().flat_map(|unit| [unit.flags.toolkit.clone(), unit.compiler.clone().and_then(root_of)]);
     named
-        .chain(vendor.variables.map(|name| env::var_os(name).map(PathBuf::from)))
+        .chain(vendor.root_variables.map(|name| env::var_os(name).map(PathBuf::from)))
         .flatten()
         .chain(on_path(vendor.compiler).and_then(root_of))
         .chain([vendor.usual_root.into(), "/usr".into()])
@@ -94,7 +106,7 @@ fn python_packages() -> Vec<PathBuf> {
 
 /// All that clang needs for `unit`, but the source and the pass.
 pub fn clang_arguments(unit: &Unit, dialect: Dialect, library: &Library) -> Result<Vec<OsString>> {
-    let Vendor { compiler, variables: [variable, _], header, switches, .. } = vendor(dialect);
+    let Vendor { compiler, root_variables: [variable, _], header, switches, .. } = vendor(dialect);
     let root = root(dialect, Some(unit)).ok_or_else(|| {
         let help = format!("put {compiler} on PATH, or set {variable} to the folder that has {header}");
         Error::Input(format!("cannot find {compiler}'s headers\n  = help: {help}"))

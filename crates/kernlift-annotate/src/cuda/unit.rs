@@ -53,9 +53,7 @@ impl Unit {
         {
             return Dialect::Cuda;
         }
-        let includes_hip = |source: &Rc<Source>| {
-            source.includes().any(|include| !include.is_conditional && include.name.starts_with("hip"))
-        };
+        let includes_hip = |source: &Rc<Source>| source.includes().any(|include| include.is_of_hip());
         let is_hip = || match &self.compiler {
             Some(_) => self.is_for_hipcc(),
             None => has_extension(&self.path, &["hip"]) || self.sources(sources).iter().any(includes_hip),

@@ -3,10 +3,10 @@
 use clang_sys::*;
 
 use super::hidden_calls::HiddenCalls;
-use super::index::{self, Written};
-use super::nim;
+use super::index::Written;
 use super::program::{Obstacle, Target, Use};
 use super::read::Reader;
+use super::{labels, nim};
 use crate::clang::Cursor;
 use crate::flags::Dialect;
 
@@ -143,7 +143,7 @@ impl<'a, 'u> Walk<'_, 'a, 'u> {
     }
 
     fn local(&mut self, variable: Cursor<'u>) {
-        if index::labels(variable).any(|(_, label)| label == "shared") {
+        if labels::of(variable).any(|(_, label)| label == "shared") {
             self.add(variable, Target::DeviceOnly);
         }
         if variable.type_().is_array() {
@@ -163,7 +163,7 @@ impl<'a, 'u> Walk<'_, 'a, 'u> {
             return self.add(node.cursor, Target::DeviceOnly);
         }
         let is_local = variable.owner().is_some_and(Cursor::is_function) && !variable.is_extern();
-        if is_local || index::spaces(index::labels(variable)).device || !is_own && type_.is_const() {
+        if is_local || labels::spaces(labels::of(variable)).device || !is_own && type_.is_const() {
             return;
         }
         let definition =
@@ -212,7 +212,7 @@ impl<'a, 'u> Walk<'_, 'a, 'u> {
         find(&mut calls);
         self.pending.extend(calls.expressions.into_iter().map(Node::of));
         for function in calls.functions {
-            if !function.is_deleted() && !self.reader.is_never_made(function) {
+            if !function.is_deleted() && !is_never_made(function) {
                 self.call(at, function);
             }
         }
@@ -230,4 +230,9 @@ impl<'a, 'u> Walk<'_, 'a, 'u> {
             self.uses.push(Use { place: self.reader.files.place(at.location()), target });
         }
     }
+}
+
+/// Whether `member` is one of a class template that nothing has needed.
+fn is_never_made(member: Cursor) -> bool {
+    member.template().is_some() && member.definition().is_none() && !member.is_defaulted()
 }

@@ -19,6 +19,10 @@ pub fn is_inline(word: &[u8]) -> bool {
     matches!(word, b"inline" | b"__inline" | b"__inline__")
 }
 
+pub fn is_noinline(word: &[u8]) -> bool {
+    matches!(word, b"noinline" | b"__noinline__")
+}
+
 fn is_attribute(word: &[u8]) -> bool {
     matches!(word, b"__attribute__" | b"__attribute")
 }
@@ -69,7 +73,7 @@ impl Head {
     /// The items that say `noinline`, each with its attribute.
     pub fn noinlines(&self, source: &Source) -> Vec<(usize, Range<usize>)> {
         let item = |attribute: &Range<usize>| {
-            let item = attribute.clone().find(|&token| matches!(source.spelling(token), b"noinline" | b"__noinline__"));
+            let item = attribute.clone().find(|&token| is_noinline(source.spelling(token)));
             Some((item?, attribute.clone()))
         };
         self.attributes.iter().filter_map(item).collect()

@@ -4,8 +4,10 @@
 mod declaration;
 mod definitions;
 mod hints;
+mod linkage;
 mod project;
 mod redefinitions;
+mod rewrite;
 
 use std::rc::Rc;
 
@@ -41,10 +43,10 @@ pub fn migrate(named: &[Rc<Source>], request: &Request, sources: &Sources, edits
     project.files.iter().try_for_each(|file| nesting::check(&file.source))?;
     let removed = redefinitions::remove(&project, edits)?;
     if request.drop_inline {
-        hints::drop(&project, edits);
+        rewrite::drop(&project, edits);
         return Ok(Vec::new());
     }
-    let moved = hints::move_to_macros(&project, edits);
+    let moved = rewrite::move_to_macros(&project, edits);
     definitions::provide(&project, &moved.first_uses, &removed, edits);
     Ok(moved.warnings)
 }

@@ -1,13 +1,13 @@
 //! The sources that were named, and all that they include.
 
 use std::collections::HashSet;
+use std::iter;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::{env, iter};
 
 use crate::flags::Flags;
 use crate::lexer::Directive;
-use crate::source::{Source, Sources};
+use crate::source::{Source, Sources, current_folder};
 use crate::{Error, Request, Result};
 
 pub type FileId = usize;
@@ -34,7 +34,7 @@ pub struct Project {
 
 impl Project {
     pub fn of(named: &[Rc<Source>], request: &Request, sources: &Sources) -> Result<Self> {
-        let here = env::current_dir().map_err(|error| Error::unreadable(".".as_ref(), error))?;
+        let here = current_folder()?;
         let mut folders = Flags::parse(&request.compiler_flags, &here)?.include_folders();
         folders.extend(request.files.iter().filter(|path| path.is_dir()).cloned());
         let header = request.macro_header.as_deref().map(|path| macro_header(&here.join(path), sources)).transpose()?;

@@ -16,7 +16,7 @@ pub fn remove(project: &Project, edits: &mut Edits) -> Result<HashMap<FileId, Ra
         let source = &project.files[id].source;
         if directive.tokens.clone().any(|token| source.spelling(token) == b"static") {
             let title = "this would turn `INLINE` into `static static inline`, and its file is not edited";
-            let place = source.place(source.start_of(directive.tokens.start + 2));
+            let place = source.place_of(directive.tokens.start + 2);
             return Err(Error::Refused(message::errors(&[Message::new(title, &place, "migrate this file too")])));
         }
     }

@@ -14,7 +14,7 @@ use std::time::SystemTime;
 use crate::cuda::{self, Marking, Unit, toolkit};
 use crate::edits::Edits;
 use crate::flags::{Dialect, Flags};
-use crate::source::Sources;
+use crate::source::{Sources, current_folder};
 use crate::{Error, Result, message, nesting};
 use mirror::Mirror;
 
@@ -24,18 +24,18 @@ const ONLY_PREPROCESSING: [&str; 6] =
 
 /// The whole of the `kernlift-nvcc` program.
 pub fn nvcc() -> ExitCode {
-    main(Dialect::Cuda, "nvcc")
+    main(Dialect::Cuda)
 }
 
 /// The whole of the `kernlift-hipcc` program.
 pub fn hipcc() -> ExitCode {
-    main(Dialect::Hip, "hipcc")
+    main(Dialect::Hip)
 }
 
-fn main(dialect: Dialect, name: &str) -> ExitCode {
+fn main(dialect: Dialect) -> ExitCode {
     let mut arguments: Vec<_> = env::args_os().skip(1).collect();
-    let result = real_compiler(dialect, name, &mut arguments)
-        .and_then(|compiler| nesting::on_large_stack(|| compile(&compiler, name, &arguments)));
+    let result = real_compiler(dialect, &mut arguments)
+        .and_then(|compiler| nesting::on_large_stack(|| compile(&compiler, dialect, &arguments)));
     result.unwrap_or_else(|error| {
         say(&if let Error::Refused(text) = error { text } else { format!("error: {error}") });
         ExitCode::FAILURE
@@ -43,7 +43,8 @@ fn main(dialect: Dialect, name: &str) -> ExitCode {
 }
 
 /// As CMake's launcher, the wrapper gets the compiler for its first argument.
-fn real_compiler(dialect: Dialect, name: &str, arguments: &mut Vec<OsString>) -> Result<PathBuf> {
+fn real_compiler(dialect: Dialect, arguments: &mut Vec<OsString>) -> Result<PathBuf> {
+    let name = toolkit::compiler_name(dialect);
     let is_compiler = |first: &OsString| {
         let file_name = Path::new(first).file_name().unwrap_or_default();
         [name, "clang++", "amdclang++"].iter().any(|known| file_name == *known)
@@ -57,19 +58,17 @@ fn real_compiler(dialect: Dialect, name: &str, arguments: &mut Vec<OsString>) ->
     found.ok_or_else(|| Error::Input(format!("cannot find {name}\n  = help: put it on PATH, or set {variable} to it")))
 }
 
-fn compile(compiler: &Path, name: &str, arguments: &[OsString]) -> Result<ExitCode> {
-    let folder = env::current_dir().map_err(|error| Error::unreadable(".".as_ref(), error))?;
+fn compile(compiler: &Path, dialect: Dialect, arguments: &[OsString]) -> Result<ExitCode> {
+    let folder = current_folder()?;
     let flags = Flags::parse(arguments, &folder)?;
     let mut all_flags = flags.clone();
-    for variable in
-        if name == "nvcc" { &["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"][..] } else { &["HIPCC_COMPILE_FLAGS_APPEND"] }
-    {
+    for variable in toolkit::flag_variables(dialect) {
         let words = crate::flags::words(env::var_os(variable).unwrap_or_default().as_encoded_bytes());
         all_flags.append(Flags::parse(&words, &folder)?);
     }
     let (sources, mut edits) = (Sources::default(), Edits::default());
     // Under any other name, it still lies in its toolkit.
-    let named = compiler.with_file_name(name);
+    let named = compiler.with_file_name(toolkit::compiler_name(dialect));
     let units = flags.inputs.iter().map(|(_, path)| Unit::new(path, Some(named.clone()), all_flags.clone()));
     let units: Vec<_> = units
         .filter(|unit| unit.path.is_file() && unit.is_for_gpu() && !cuda::has_no_device_code(unit, &sources))
@@ -77,7 +76,10 @@ fn compile(compiler: &Path, name: &str, arguments: &[OsString]) -> Result<ExitCo
     if units.is_empty() || flags.has(&ONLY_PREPROCESSING) {
         return run(compiler, arguments);
     }
-    let has_imports = units.iter().filter(|unit| cuda::import_from_other_modules(unit, &sources)).count() > 0;
+    let mut has_imports = false;
+    for unit in &units {
+        has_imports |= cuda::import_from_other_modules(unit, &sources);
+    }
     let marking = match cuda::mark(&units, &sources, &mut edits) {
         Err(Error::Refused(errors)) => return run_unchanged(compiler, arguments, &errors),
         result => result?,

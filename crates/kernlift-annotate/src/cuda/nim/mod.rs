@@ -71,10 +71,7 @@ pub fn write_stub(entity: &Entity, edits: &mut Edits) {
     let spots =
         || entity.declarations.iter().filter_map(|declaration| Some((declaration.spot.as_ref()?, declaration.body)));
     if let Some((Place { source, .. }, Some((opening, closing)))) = spots().find(|(_, body)| body.is_some()) {
-        edits.insert_lines(
-            &source.place(source.start_of(source.token_at(opening) + 1)),
-            format!("{ON_DEVICE}{code}#else\n"),
-        );
+        edits.insert_lines(&source.place_of(source.token_at(opening) + 1), format!("{ON_DEVICE}{code}#else\n"));
         let ending =
             if source.text[source.start_of_line(closing)..closing].trim_ascii().is_empty() { "" } else { "\n" };
         edits.insert(&source.place(closing), format!("{ending}#endif\n"));

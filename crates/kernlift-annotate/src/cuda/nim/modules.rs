@@ -129,7 +129,7 @@ impl<'a> Module<'a> {
     }
 
     fn text(&self, tokens: Range<usize>) -> &'a [u8] {
-        &self.source.text[self.source.start_of(tokens.start)..self.source.tokens()[tokens.end - 1].bytes.end]
+        &self.source.text[self.source.start_of(tokens.start)..self.source.end_of(tokens.end - 1)]
     }
 
     /// Appends the `wanted` items, and all that they need in order to compile, but for what is `defined` already.
