@@ -11,7 +11,8 @@ pub enum ErrorKind {
     Parse,
     /// The module is past one of the limits on size and nesting.
     TooLarge,
-    /// An instruction, modifier or external function that the simulator lacks. It is reported when a thread runs it.
+    /// Something that the simulator lacks. An instruction is reported when a thread runs it; a declaration, or an
+    /// access to a texture, surface or tensor, when the module is loaded.
     Unsupported,
     /// The module has no such entry.
     NotFound,

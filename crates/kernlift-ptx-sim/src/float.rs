@@ -264,20 +264,6 @@ impl Rounding {
 /// PTX's `min` or `max`: a NaN loses unless `keep_nan`, and -0 is less than +0.
 #[inline]
 pub(crate) fn extreme(a: f64, b: f64, wanted: Ordering, keep_nan: bool) -> f64 {
-    match (a.is_nan(), b.is_nan()) {
-        (false, false) => {
-            if a.total_cmp(&b) == wanted {
-                a
-            } else {
-                b
-            }
-        }
-        (a_is_nan, _) => {
-            if a_is_nan == keep_nan {
-                a
-            } else {
-                b
-            }
-        }
-    }
+    let picks_first = if a.is_nan() || b.is_nan() { a.is_nan() == keep_nan } else { a.total_cmp(&b) == wanted };
+    if picks_first { a } else { b }
 }

@@ -217,7 +217,7 @@ pub(crate) struct Access {
     pub order: Order,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Order {
     pub is_strong: bool,
     pub acquires: bool,

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::lanes::{Lanewise, dense, each};
 use crate::program::Source;
 use crate::syntax::Operand;
-use crate::types::Type::{self, *};
+use crate::types::Type::*;
 
 // A comparison is the set of outcomes that make it true.
 const LESS: u8 = 1;
@@ -113,7 +113,7 @@ pub(super) fn select(d: &mut Decoder) -> Result<()> {
     if d.name() == "selp" {
         return d.apply(&[ty, ty, Pred], dense(|[a, b, c, _]| b ^ (a ^ b) & (c & 1).wrapping_neg()));
     }
-    let sign_type: Type = d.ty(&[S32, F32])?;
+    let sign_type = d.ty(&[S32, F32])?;
     let floats = Floats::of(d, sign_type);
     let is_positive = move |c| floats.map_or(c as i32 >= 0, |floats| floats.input(c) >= 0.0);
     d.apply(&[ty, ty, sign_type], each(move |[a, b, c, _]| if is_positive(c) { a } else { b }))

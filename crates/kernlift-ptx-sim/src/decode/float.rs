@@ -233,17 +233,17 @@ pub(super) fn min_max(d: &mut Decoder) -> Result<()> {
 pub(super) fn test(d: &mut Decoder) -> Result<()> {
     let (ty, Floats { format, .. }) = Floats::take(d, &[F32, F64])?;
     let (least_normal, infinity) = (format.nan() - format.largest(), format.largest() + 1);
-    let (magnitudes, is_inside) =
-        match d.required(&["finite", "infinite", "number", "notanumber", "normal", "subnormal"])? {
-            "finite" => (0..infinity, true),
-            "infinite" => (infinity..infinity + 1, true),
-            "subnormal" => (1..least_normal, true),
-            // PTX counts zero as normal.
-            "normal" => {
-                let is_normal = move |a| a == 0 || (least_normal..infinity).contains(&a);
-                return d.apply(&[ty], each(move |[a, ..]| is_normal(a & format.nan()).into()));
-            }
-            class => (0..infinity + 1, class == "number"),
-        };
-    d.apply(&[ty], each(move |[a, ..]| u64::from(magnitudes.contains(&(a & format.nan())) == is_inside)))
+    let class = d.required(&["finite", "infinite", "number", "notanumber", "normal", "subnormal"])?;
+    let magnitudes = match class {
+        "finite" => 0..infinity,
+        "infinite" => infinity..infinity + 1,
+        "number" => 0..infinity + 1,
+        "notanumber" => infinity + 1..format.sign(),
+        "normal" => least_normal..infinity,
+        _ => 1..least_normal,
+    };
+    // PTX counts zero as normal.
+    let takes_zero = class == "normal";
+    let is_in_class = move |magnitude| magnitudes.contains(&magnitude) || takes_zero && magnitude == 0;
+    d.apply(&[ty], each(move |[a, ..]| is_in_class(a & format.nan()).into()))
 }

@@ -182,8 +182,8 @@ pub(super) fn atomic(d: &mut Decoder) -> Result<()> {
     };
     let mut shape = Shape::take(d, types, &["relaxed", "acquire", "release", "acq_rel"])?;
     shape.order.is_strong = true;
-    let (Shape { ty, count, .. }, is_compare_and_swap, has_result) = (&shape, name == "cas", d.name() == "atom");
-    let (ty, count, rows) = (*ty, *count, ty.size().div_ceil(8));
+    let Shape { ty, count, .. } = shape;
+    let (rows, is_compare_and_swap, has_result) = (ty.size().div_ceil(8), name == "cas", d.name() == "atom");
     let is_half = ty.format().is_some_and(|format| format.bits == 16);
     if is_half != d.flag("noftz") || (matches!(ty, F32 | F64) && name != "add") || (count > 1 && ty.format().is_none())
     {

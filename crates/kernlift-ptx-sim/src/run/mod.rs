@@ -17,7 +17,7 @@ pub(crate) use grid::run_grid;
 
 use crate::device::Launch;
 use crate::error::{Error, ErrorKind, Result};
-use crate::lanes::Row;
+use crate::lanes::{Row, WARP_SIZE};
 use crate::memory::GlobalMemory;
 use crate::module::Entry;
 use crate::program::{Kernel, Program};
@@ -66,7 +66,7 @@ impl<'a> Machine<'a> {
         })?;
         let warp_indices = |warp: usize| {
             std::array::from_fn(|axis| {
-                std::array::from_fn(|lane| coordinates((warp * 32 + lane) as u64, launch.block)[axis].into())
+                std::array::from_fn(|lane| coordinates((warp * WARP_SIZE + lane) as u64, launch.block)[axis].into())
             })
         };
         Ok(Self {
@@ -77,7 +77,7 @@ impl<'a> Machine<'a> {
             parameters: parameters.into(),
             memory,
             stack_limit: stack_limit.max(kernel.stack_bytes).min(MAX_STACK_BYTES),
-            thread_indices: (0..volume(launch.block).div_ceil(32) as usize).map(warp_indices).collect(),
+            thread_indices: (0..(volume(launch.block) as usize).div_ceil(WARP_SIZE)).map(warp_indices).collect(),
             spare_registers: vec![Vec::new(); program.functions.len()],
             opcode_counts: vec![0; program.opcodes.len()],
             clock: 0,
