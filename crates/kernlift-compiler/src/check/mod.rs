@@ -43,6 +43,11 @@ pub fn run(module: &Module, entries: &[Loaded], library: &Library, constructed: 
             }
         }
     }
+    refuse_if_any(&reports)
+}
+
+/// Each report is a whole diagnostic.
+pub fn refuse_if_any(reports: &[String]) -> Result<()> {
     if reports.is_empty() { Ok(()) } else { Err(Error::Refused(reports.join("\n\n"))) }
 }
 

@@ -28,6 +28,7 @@ pub use disk::{digest, read_json, write_json, write_whole};
 pub use record::Record;
 pub use summary::symbol_number;
 
+use crate::check::refuse_if_any;
 use crate::names::SourcePath;
 use crate::{Error, Options, Result};
 use cache::Cache;
@@ -118,6 +119,5 @@ fn find_launches(crates: &Crates) -> Result<Vec<Launch>> {
 
 /// One closure may be launched in several ways, as a reduction's is.
 fn refuse_all(refusals: Vec<String>) -> Result<()> {
-    let distinct = indexmap::IndexSet::<String>::from_iter(refusals);
-    if distinct.is_empty() { Ok(()) } else { Err(Error::Refused(Vec::from_iter(distinct).join("\n\n"))) }
+    refuse_if_any(&Vec::from_iter(indexmap::IndexSet::<String>::from_iter(refusals)))
 }

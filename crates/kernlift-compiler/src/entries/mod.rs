@@ -14,9 +14,8 @@ pub use find::{Chosen, Form, Lookup, choose, fit, look_up, look_up_name};
 use crate::check::Diagnostic;
 use crate::link::{self, Library};
 use crate::names::SourcePath;
+use crate::passes::C_CONVENTION;
 use crate::{Error, Result, support};
-
-const C_CONVENTION: u32 = 0;
 
 /// ptxas takes none of these as a kernel's name, and back ends make up calls of the memory routines.
 const RESERVED: [&str; 8] = ["_", "A7", "WARP_SZ", "function_name", "inlined_at", "memcpy", "memmove", "memset"];

@@ -80,6 +80,16 @@ impl SourceType {
         self.plain().0.and_then(Metadata::type_bits).unwrap_or(0) / 8
     }
 
+    /// A field of its debug info that counts bits, such as `align`.
+    pub fn bytes(self, field: &str) -> Option<u64> {
+        Some(self.0?.field(field)?.parse::<u64>().ok()? / 8)
+    }
+
+    /// Of a member, in bytes.
+    pub fn offset(self) -> usize {
+        self.bytes("offset").unwrap_or(0) as usize
+    }
+
     /// The members, variants or enumerators.
     pub fn elements(self) -> Vec<Self> {
         self.0.and_then(|node| node.operand(ELEMENTS)).into_iter().flat_map(Metadata::operands).map(Self).collect()

@@ -79,7 +79,7 @@ impl Known {
                 continue;
             }
             let flags = node.field("flags").unwrap_or_default();
-            let offset = start + node.field("offset").and_then(|bits| bits.parse::<u64>().ok()).unwrap_or(0) / 8;
+            let offset = start + member.offset() as u64;
             let own = member.base();
             if ["StaticMember", "BitField", "Virtual"].iter().any(|flag| flags.contains(flag)) || own.size() == 0 {
                 continue;

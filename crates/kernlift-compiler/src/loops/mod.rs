@@ -3,6 +3,7 @@
 
 mod accesses;
 mod dependence;
+mod flow;
 mod forms;
 mod items;
 mod prepare;
@@ -15,11 +16,11 @@ use kernlift_llvm::{Function, Inst, Module};
 pub use items::number_by_iteration;
 pub use spread::Share;
 
-use crate::check::Diagnostic;
+use crate::Result;
+use crate::check::{Diagnostic, refuse_if_any};
 use crate::entries::{Form, Loaded};
 use crate::frame::Frame;
 use crate::link::Library;
-use crate::{Error, Result};
 
 /// The attribute of an entry whose loops were spread.
 pub const SPREAD: &str = "kernlift-loop";
@@ -49,16 +50,16 @@ pub fn run(module: &Module, entries: &[Loaded], library: &Library) -> Result<()>
             reports.push(Diagnostic::at(frame, title, help).render());
         }
     }
-    if reports.is_empty() { Ok(()) } else { Err(Error::Refused(reports.join("\n\n"))) }
+    refuse_if_any(&reports)
 }
 
 fn spread_all(module: &Module, function: Function, library: &Library) -> std::result::Result<(), Obstacle> {
-    let mut loops = shape::outer_loops(function);
+    let mut loops = flow::outer_loops(function);
     // A loop that only fills a local table is part of the code that each thread runs.
     let writes = accesses::collect(module, function, &[], library).writing_blocks();
-    let is_writing = |blocks: &shape::Blocks| blocks.iter().any(|block| writes.contains(block));
+    let is_writing = |blocks: &flow::Blocks| blocks.iter().any(|block| writes.contains(block));
     if loops.iter().any(is_writing) {
-        loops.retain(|blocks| is_writing(blocks) || !shape::is_short(blocks));
+        loops.retain(|blocks| is_writing(blocks) || !flow::has_constant_bound(blocks));
     }
     if loops.is_empty() {
         let help = "use `--map` for a function that handles one item, and `--kernel` for one that every thread runs";

@@ -1,10 +1,11 @@
 //! Brings an entry's loops and addresses into plain view: iterators and accessors are inlined, and locals become values.
 
-use kernlift_llvm::{Function, Inst, Module, Place};
+use kernlift_llvm::{Function, Inst, Module};
 
-use super::shape;
+use super::flow;
 use crate::call_graph::CallGraph;
 use crate::link::Library;
+use crate::passes::inlining_requests;
 use crate::{Result, support};
 
 /// None of these moves an access out of a loop, or changes how often one runs.
@@ -24,7 +25,7 @@ pub fn run(module: &Module, entry: Function, library: &Library) -> Result<()> {
     }
     for _ in 0..DEPTH {
         // A wrapper's loop is in what it calls.
-        let is_wrapper = shape::outer_loops(entry).is_empty();
+        let is_wrapper = flow::outer_loops(entry).is_empty();
         let is_wanted = |call: &Inst| {
             let callee = call.called_function().filter(|it| is_code(it) && it.returns() && !graph.is_recursive(*it));
             callee.is_some_and(|it| is_wrapper || !it.attributes().has("noinline") && it.insts().len() <= HELPER_SIZE)
@@ -33,10 +34,7 @@ pub fn run(module: &Module, entry: Function, library: &Library) -> Result<()> {
         if calls.is_empty() || entry.insts().len() > ENTRY_SIZE {
             break;
         }
-        for call in calls {
-            call.attributes().remove(Place::Function, &["noinline"]);
-            call.attributes().set(&["alwaysinline"]);
-        }
+        calls.into_iter().for_each(inlining_requests::add);
         module.run_passes("always-inline", None)?;
     }
     Ok(module.run_passes_on(entry, &format!("{SIMPLIFY},{SIMPLIFY},loop-simplify"))?)

@@ -1,19 +1,14 @@
-//! Finds a function's outer loops, and works out how often each runs.
-
-use std::collections::BTreeSet;
+//! Works out how often a loop runs, and what its counters are in each iteration.
 
 use indexmap::IndexSet;
 use kernlift_llvm::IntPredicate::{self, *};
 use kernlift_llvm::Opcode::*;
-use kernlift_llvm::{Block, Builder, Function, Inst, Module, Value};
-use petgraph::algo::dominators;
-use petgraph::graph::{DiGraph, NodeIndex};
+use kernlift_llvm::{Block, Builder, Inst, Module, Value};
 
 use super::Obstacle;
-use crate::call_graph::cycles;
+use super::flow::{Blocks, dominators_of, exits, leads_only_to_faults};
+use crate::passes::ir::replace_operand;
 use crate::passes::source_names;
-
-pub type Blocks = IndexSet<Block>;
 
 const COUNT_IT: &str = "write it as `for (i = first; i < end; i += step)`, and change neither `i` nor `end` inside";
 
@@ -43,50 +38,6 @@ pub struct Counted {
     pub continues: bool,
 }
 
-/// The blocks, and the edges between their positions.
-fn graph_of(function: Function) -> (Blocks, DiGraph<(), ()>) {
-    let (blocks, mut graph) = (Blocks::from_iter(function.blocks()), DiGraph::new());
-    blocks.iter().for_each(|_| _ = graph.add_node(()));
-    for (from, block) in blocks.iter().enumerate() {
-        let successors = block.successors().into_iter().filter_map(|to| blocks.get_index_of(&to));
-        graph.extend_with_edges(successors.map(|to| (from as u32, to as u32)));
-    }
-    (blocks, graph)
-}
-
-/// In the order in which they run.
-pub fn outer_loops(function: Function) -> Vec<Blocks> {
-    let (blocks, graph) = graph_of(function);
-    let in_order = |part: Vec<NodeIndex>| BTreeSet::from_iter(part).into_iter().map(|at| blocks[at.index()]).collect();
-    let mut loops: Vec<Blocks> = cycles(&graph).map(in_order).collect();
-    loops.retain(|blocks| !leads_only_to_faults(blocks[0]));
-    loops.reverse();
-    loops
-}
-
-/// Whether its bound is a constant.
-pub fn is_short(blocks: &Blocks) -> bool {
-    let bound = |(test, _): &(Inst, Block)| test.condition()?.as_inst()?.operands().last()?.as_int();
-    exits(blocks).iter().any(|exit| bound(exit).is_some())
-}
-
-pub fn leads_only_to_faults(block: Block) -> bool {
-    let (mut reached, mut next) = (Blocks::from([block]), 0);
-    while let Some(&block) = reached.get_index(next) {
-        if block.terminator().is(LLVMRet) {
-            return false;
-        }
-        reached.extend(block.successors());
-        next += 1;
-    }
-    true
-}
-
-fn exits(blocks: &Blocks) -> Vec<(Inst, Block)> {
-    let edges = blocks.iter().flat_map(|from| from.successors().into_iter().map(|to| (from.terminator(), to)));
-    edges.filter(|(_, to)| !blocks.contains(to) && !leads_only_to_faults(*to)).collect()
-}
-
 /// Moves the loop's bound, and whatever else must be known beforehand, out of it.
 pub fn counted(module: &Module, blocks: Blocks) -> Result<Counted, Obstacle> {
     let uncounted = |at| Obstacle::at(at, "the number of its iterations is not known when the loop starts", COUNT_IT);
@@ -105,11 +56,7 @@ pub fn counted(module: &Module, blocks: Blocks) -> Result<Counted, Obstacle> {
         [] => return Err(uncounted(header.terminator())),
     };
     exit.phis().into_iter().for_each(|phi| phi.replace_with(phi.operand(0)));
-    let (all, graph) = graph_of(header.function());
-    let dominators = dominators::simple_fast(&graph, NodeIndex::new(0));
-    let on_the_way =
-        all.get_index_of(&latch).and_then(|latch| dominators.dominators(NodeIndex::new(latch))).into_iter().flatten();
-    let unconditional: Blocks = on_the_way.map(|at| all[at.index()]).filter(|block| blocks.contains(block)).collect();
+    let unconditional: Blocks = dominators_of(latch).into_iter().filter(|block| blocks.contains(block)).collect();
 
     let outer = Outer { blocks: &blocks, builder: Builder::before(before.terminator()), module };
     let inductions = header.phis().into_iter().map(|phi| outer.induction(phi, before, latch).ok_or(phi));
@@ -275,10 +222,7 @@ impl Outer<'_> {
             let last =
                 last.ok_or_else(|| Obstacle::at(users[0], "it uses a value of the last iteration afterwards", help))?;
             last.set_name(FINAL);
-            for user in users {
-                let operands = user.operands().into_iter().enumerate().filter(|&(_, operand)| operand == *inst);
-                operands.for_each(|(at, _)| user.set_operand(at, last));
-            }
+            users.into_iter().for_each(|user| replace_operand(user, *inst, last));
         }
         Ok(())
     }

@@ -1,9 +1,10 @@
 //! Makes a counted loop run only the calling thread's share of its iterations.
 
 use kernlift_llvm::IntPredicate::LLVMIntULT;
-use kernlift_llvm::{Block, Builder, Function, Inst, Module, Opcode, Value};
+use kernlift_llvm::{Builder, Function, Inst, Module, Opcode, Value};
 
 use super::shape::Counted;
+use crate::passes::ir::replace_operand;
 
 /// A thread runs `base + Lane` for each `base` from `First` up to `End`, by `Stride`. Until a target defines them,
 /// each is a call with the number of iterations.
@@ -58,16 +59,11 @@ pub fn run(module: &Module, counted: &Counted, item: Value) {
     if only_tests {
         test.set_operand(0, module.context().int(1).const_int((header.successors()[0] != exit).into()));
     }
-    redirect(test, exit, next);
-    redirect(latch.terminator(), header, next);
+    replace_operand(test, exit.value(), next.value());
+    replace_operand(latch.terminator(), header.value(), next.value());
     latch.terminator().set_metadata("llvm.loop", None);
 }
 
 fn has_effect(inst: Inst) -> bool {
     inst.is(Opcode::LLVMStore) || inst.is_call() || inst.ordering().is_some()
-}
-
-fn redirect(branch: Inst, from: Block, to: Block) {
-    let edges = branch.operands().into_iter().enumerate().filter(|&(_, operand)| operand == from.value());
-    edges.for_each(|(at, _)| branch.set_operand(at, to.value()));
 }

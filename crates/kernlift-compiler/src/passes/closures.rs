@@ -4,6 +4,7 @@
 use kernlift_llvm::{Builder, Function, Inst, Linkage, Module, Place, TypeKind};
 
 use super::constants::Constant;
+use super::ir::signature_for;
 use super::library_call::replace;
 use crate::builtins::{Builtin, INLINE_PTX};
 use crate::names::SourcePath;
@@ -75,8 +76,7 @@ fn hold_ptx(module: &Module, call: Inst) {
     let args = call.args();
     let text = || Constant::at(module.layout(), args[0])?.text(args[1].as_uint()?);
     let (code, operands) = (text().unwrap_or_default(), &args[2..]);
-    let signature = call.ty().function(&operands.iter().map(|operand| operand.ty()).collect::<Vec<_>>());
-    let holder = module.add_function("kernlift.inline_ptx", signature);
+    let holder = module.add_function("kernlift.inline_ptx", signature_for(call.ty(), operands));
     holder.set_linkage(Linkage::LLVMInternalLinkage);
     holder.attributes().set(&["noinline"]);
     holder.attributes().set_string(INLINE_PTX, &code);

@@ -3,6 +3,7 @@
 use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Builder, Inst, Module, Value};
 
+use super::ir::plain_call;
 use crate::FastMath;
 use crate::call_graph::instructions;
 
@@ -31,11 +32,7 @@ fn without_flags(inst: Inst) -> Option<Value> {
         LLVMFCmp => builder.float_compare(inst.float_predicate(), operands[0], operands[1]),
         LLVMSelect => builder.select(operands[0], operands[1], operands[2]),
         LLVMPHI => *builder.phi(inst.ty(), &inst.incoming()),
-        LLVMCall => {
-            let call = builder.call_value(inst.called_signature(), inst.callee(), &inst.args());
-            call.attributes().copy_from(inst.attributes(), inst.args().len());
-            *call
-        }
+        LLVMCall => *plain_call(&builder, inst),
         _ => return None,
     })
 }

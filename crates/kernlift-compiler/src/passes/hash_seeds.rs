@@ -5,7 +5,7 @@ use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Builder, Function, Inst, Linkage, Module, Place, Value};
 
 use super::constants::add_constant;
-use super::routines::transfer;
+use super::ir::{end_block_at, transfer};
 use super::runtime::is_named;
 use crate::call_graph::instructions;
 use crate::names;
@@ -57,7 +57,7 @@ pub fn run(module: &Module) {
         if inst.is(LLVMPtrToInt) && is_named(&source_functions(inst)[0], FOLDHASH_MIXER) {
             inst.replace_with(inst.ty().const_int(seed_word(0) as i64));
         } else if inst.is_call() && source_functions(inst).iter().any(|symbol| fills_ahash_seeds(symbol)) {
-            make_unreachable(inst);
+            end_block_at(inst);
         }
     }
 }
@@ -70,12 +70,6 @@ fn source_functions(inst: Inst) -> Vec<String> {
 
 fn fills_ahash_seeds(symbol: &str) -> bool {
     symbol.contains("get_fixed_seeds") && names::demangled(symbol).starts_with(AHASH_FILLER)
-}
-
-fn make_unreachable(inst: Inst) {
-    let block = inst.block();
-    inst.split_block_before();
-    Builder::at_end(block).unreachable();
 }
 
 /// Odd, and with the high bits set that foldhash wants.

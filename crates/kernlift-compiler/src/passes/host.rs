@@ -5,7 +5,7 @@ use kernlift_llvm::{Attributes, Function, Inst, Module, Opcode, Place};
 use crate::builtins::SHARED_SECTION;
 use crate::call_graph::instructions;
 
-const C_CONVENTION: u32 = 0;
+pub const C_CONVENTION: u32 = 0;
 
 const HOST_ATTRIBUTES: [&str; 9] =
     ["uwtable", "nonlazybind", "ssp", "sspstrong", "sspreq", "safestack", "shadowcallstack", "nocf_check", "noredzone"];

@@ -3,6 +3,7 @@
 
 use kernlift_llvm::{Builder, Inst, Module, Opcode, Value};
 
+use super::ir::{base, plain_call};
 use crate::call_graph::instructions;
 use crate::explain::StubAction;
 use crate::{names, remarks};
@@ -59,11 +60,10 @@ pub fn run(module: &Module) {
 
 /// Operand bundles speak to the host's runtime, as `kcfi` and `deopt` do. Those of intrinsics speak to LLVM.
 fn drop_bundles(call: Inst) {
-    let args = call.args();
-    if call.operands().len() > args.len() + 1 && !call.called_function().is_some_and(|callee| callee.is_intrinsic()) {
-        let plain = Builder::before(call).call_value(call.called_signature(), call.callee(), &args);
-        plain.attributes().copy_from(call.attributes(), args.len());
-        call.replace_with(*plain);
+    if call.operands().len() > call.args().len() + 1
+        && !call.called_function().is_some_and(|callee| callee.is_intrinsic())
+    {
+        call.replace_with(*plain_call(&Builder::before(call), call));
     }
 }
 
@@ -73,15 +73,12 @@ fn counter_kind(symbol: &str) -> Option<&'static str> {
 
 /// The kind of counter that `inst` writes.
 fn counter_of(inst: Inst) -> Option<&'static str> {
-    let mut address = match inst.opcode() {
+    let address = match inst.opcode() {
         Opcode::LLVMStore => inst.operand(1),
         Opcode::LLVMAtomicRMW if !inst.is_used() => inst.operand(0),
         _ => return None,
     };
-    while address.operation() == Some(Opcode::LLVMGetElementPtr) {
-        address = address.operand(0);
-    }
-    counter_kind(&address.as_global()?.name())
+    counter_kind(&base(address).as_global()?.name())
 }
 
 /// Also erases what only computed its operands, such as a return address or a counter's old value.

@@ -2,6 +2,7 @@
 
 use kernlift_llvm::{Builder, Function, Inst, Linkage, Module, Opcode, Place, Type, TypeKind, Value};
 
+use super::ir::{result_types, signature_for};
 use crate::support;
 
 /// What a routine does to memory, as the number of LLVM's `memory` attribute.
@@ -21,7 +22,7 @@ pub fn call_routine(
     args: &[Value],
     access: Access,
 ) -> Value {
-    let signature = result.function(&args.iter().map(|arg| arg.ty()).collect::<Vec<_>>());
+    let signature = signature_for(result, args);
     let routine = module.declare(&format!("{}{name}", support::PREFIX), signature);
     routine.attributes().set(&["nounwind", "willreturn", "nosync", "nofree"]);
     routine.attributes().add(Place::Function, module.context().attribute("memory", access as u64));
@@ -82,7 +83,7 @@ pub fn only_calls(module: &Module, function: Function, signature: Type) -> Vec<I
 /// Builds a value of type `ty` from one call of `scalar` for each lane of `args`. Scalars go to every lane.
 pub fn by_lanes(builder: &Builder, ty: Type, args: &[Value], scalar: impl Fn(&[Value]) -> Vec<Value>) -> Value {
     let is_struct = ty.kind() == TypeKind::Struct;
-    let types = if is_struct { ty.fields() } else { vec![ty] };
+    let types = result_types(ty);
     let results = match types[0].kind() {
         TypeKind::Vector(_, lanes) => {
             (0..lanes).fold(types.iter().map(|ty| ty.poison()).collect(), |all: Vec<_>, lane| {

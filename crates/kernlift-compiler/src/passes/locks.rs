@@ -6,7 +6,8 @@ use std::mem::offset_of;
 use kernlift_bundle::abi::{NO_FAULT, State};
 use kernlift_llvm::{Builder, Function, IntPredicate, Linkage, Module, Ordering};
 
-use super::runtime::{builder_before, calls_of};
+use super::ir::builder_before;
+use super::runtime::calls_of;
 use crate::Result;
 use crate::builtins::Builtin;
 use crate::names::SourcePath;

@@ -3,6 +3,7 @@
 
 use kernlift_llvm::{Builder, Inst, Module, Type, Value};
 
+use super::ir::signature_for;
 use super::runtime::{self, calls_of};
 use crate::Result;
 use crate::builtins::Builtin;
@@ -58,6 +59,5 @@ pub fn abandon_on_faults(module: &Module) -> Result<()> {
 }
 
 fn call(module: &Module, builder: &Builder, name: &str, result: Type, args: &[Value]) -> Inst {
-    let signature = result.function(&args.iter().map(|arg| arg.ty()).collect::<Vec<_>>());
-    builder.call(module.declare(&format!("kernlift.once.{name}"), signature), args)
+    builder.call(module.declare(&format!("kernlift.once.{name}"), signature_for(result, args)), args)
 }

@@ -2,6 +2,7 @@
 
 use kernlift_llvm::{Builder, Module, Value};
 
+use super::ir::{fill, transfer};
 use super::library_call::{Access, call_routine, replace, signature};
 
 /// Each with its signature.
@@ -78,16 +79,4 @@ fn bind(module: &Module, name: &str, letters: &str, expand: impl Fn(&Builder, &[
             replace(module, function, signature, |builder, args| expand(builder, &args[..letters.len() - 1]));
         }
     }
-}
-
-pub fn transfer(builder: &Builder, intrinsic: &str, to: Value, from: Value, bytes: Value) -> Value {
-    let is_volatile = builder.context().int(1).zero();
-    builder.intrinsic(intrinsic, &[to.ty(), from.ty(), bytes.ty()], &[to, from, bytes, is_volatile]);
-    to
-}
-
-fn fill(builder: &Builder, to: Value, byte: Value, bytes: Value) -> Value {
-    let (byte, is_volatile) = (builder.resize(byte, builder.context().int(8), false), builder.context().int(1).zero());
-    builder.intrinsic("llvm.memset", &[to.ty(), bytes.ty()], &[to, byte, bytes, is_volatile]);
-    to
 }

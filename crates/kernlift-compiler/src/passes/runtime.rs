@@ -1,6 +1,6 @@
 //! What passes share that stand in for a language's runtime.
 
-use kernlift_llvm::{Builder, Function, Inst, Linkage, Module, Opcode};
+use kernlift_llvm::{Function, Inst, Linkage, Module, Opcode};
 
 use crate::{Result, names};
 
@@ -37,11 +37,4 @@ pub fn link(module: &Module, text: &str) -> Result<()> {
         global.set_linkage(Linkage::LLVMLinkOnceODRLinkage);
     }
     Ok(module.link(source)?)
-}
-
-/// A builder whose calls have a place, as those that can be inlined must.
-pub fn builder_before(inst: Inst) -> Builder {
-    let builder = Builder::before(inst);
-    builder.set_location(inst.location().or(inst.function().subprogram().map(|scope| scope.start())));
-    builder
 }

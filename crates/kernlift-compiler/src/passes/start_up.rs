@@ -6,8 +6,8 @@ use indexmap::IndexSet;
 use kernlift_llvm::{Builder, Function, Global, Inst, Linkage, Module, Opcode, Ordering, Place};
 use petgraph::graph::DiGraph;
 
+use super::ir::{builder_before, transfer};
 use super::once;
-use super::routines::transfer;
 use super::runtime::{self, CONSTRUCTORS, calls_of};
 use crate::Result;
 use crate::call_graph::{cycles, with_callers};
@@ -91,7 +91,7 @@ fn call_unless_done(entry: Function, start_up: Function, guard: Global) {
     let start = entry.entry_block();
     let is_fixed_local = |inst: &Inst| inst.is(Opcode::LLVMAlloca) && inst.operand(0).is_constant();
     let first = start.insts().into_iter().find(|inst| !is_fixed_local(inst)).expect("a block has a terminator");
-    let builder = runtime::builder_before(first);
+    let builder = builder_before(first);
     let (body, slow) = (first.split_block_before(), entry.add_block("start_up"));
     // Only in the first block do they have fixed places in the frame.
     for local in body.insts().into_iter().filter(is_fixed_local) {

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 
 use kernlift_llvm::{Block, Builder, Function, Inst, Module, Opcode, Place};
 
+use super::ir::plain_call;
 use crate::Result;
 
 pub fn run(module: &Module) -> Result<()> {
@@ -63,9 +64,8 @@ fn blocks_that_return(function: Function) -> HashSet<Block> {
 }
 
 pub fn make_call(invoke: Inst) {
-    let (builder, args) = (Builder::before(invoke), invoke.args());
-    let call = builder.call_value(invoke.called_signature(), invoke.callee(), &args);
-    call.attributes().copy_from(invoke.attributes(), args.len());
+    let builder = Builder::before(invoke);
+    let call = plain_call(&builder, invoke);
     pad(invoke).remove_incoming(invoke.block());
     builder.jump(invoke.block().successors()[0]);
     invoke.replace_with(*call);

@@ -6,7 +6,7 @@
 use kernlift_llvm::{Builder, Function, Inst, Layout, Module, Opcode, Place, Type, TypeKind, Value};
 
 use super::hidden_params;
-use super::routines::transfer;
+use super::ir::transfer;
 
 // A caller's frame holds the list, then the saved registers, then what would be on the stack.
 const LIST_BYTES: u64 = 24;

@@ -4,6 +4,7 @@
 use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Builder, Inst, IntPredicate, Module, Type, TypeKind, Value};
 
+use super::ir::inputs;
 use super::library_call::{Access, by_lanes, call_routine};
 use crate::call_graph::instructions;
 
@@ -19,7 +20,7 @@ pub fn run(module: &Module) {
     for inst in instructions(module) {
         if let Some((operation, is_signed)) = operation(inst) {
             let builder = Builder::before(inst);
-            let args = if inst.is_call() { inst.args() } else { inst.operands() };
+            let args = inputs(inst);
             let lower = |args: &[Value]| vec![lower(module, &builder, operation, is_signed, args, inst.ty().scalar())];
             inst.replace_with(by_lanes(&builder, inst.ty(), &args, lower));
         }

@@ -6,6 +6,7 @@ use kernlift_llvm::{Builder, Function, Inst, Linkage, Module, Opcode, Place, Val
 use super::{PREFIX, zero};
 use crate::explain::StubAction;
 use crate::names::SourcePath;
+use crate::passes::ir::{base, fill, is_local};
 use crate::passes::{STUB_CALLED, add_constant, make_call};
 use crate::remarks;
 
@@ -33,8 +34,8 @@ pub fn replace(module: &Module, function: Function) -> Function {
         call.attributes().remove(Place::Function, &CALL_PROMISES);
         (0..call.args().len()).for_each(|at| call.attributes().remove(Place::Param(at), &PARAM_PROMISES));
     }
-    let locals: IndexSet<_> = calls.iter().flat_map(|call| call.args()).filter_map(local_under).collect();
-    locals.into_iter().for_each(|local| start_as_zeros(module, local));
+    let locals: IndexSet<_> = calls.iter().flat_map(|call| call.args()).map(base).filter(|&it| is_local(it)).collect();
+    locals.into_iter().filter_map(Value::as_inst).for_each(|local| start_as_zeros(module, local));
     function.replace_uses_with(stub.value());
     stub
 }
@@ -56,17 +57,10 @@ fn define(module: &Module, stub: Function, function: Function, ends: bool) {
         return;
     }
     if let Some((address, ty)) = zero::result_in_memory(stub) {
-        fill(&builder, address, context.int(64).const_int(module.layout().size(ty) as i64));
+        fill(&builder, address, context.int(8).zero(), context.int(64).const_int(module.layout().size(ty) as i64));
     }
     let result = stub.signature().result();
     builder.ret((!result.is_void()).then(|| result.zero()));
-}
-
-fn local_under(address: Value) -> Option<Inst> {
-    match address.as_inst()? {
-        step if step.is(Opcode::LLVMGetElementPtr) => local_under(step.operand(0)),
-        inst => inst.is(Opcode::LLVMAlloca).then_some(inst),
-    }
 }
 
 /// The function may have been meant to fill it in, as `clock_gettime` and constructors do.
@@ -77,11 +71,7 @@ fn start_as_zeros(module: &Module, local: Inst) {
         let builder = Builder::before(start.next().expect("a terminator follows"));
         let long = module.context().int(64);
         let element = long.const_int(module.layout().size(local.allocated_type()) as i64);
-        fill(&builder, *local, builder.mul(builder.resize(local.operand(0), long, false), element));
+        let bytes = builder.mul(builder.resize(local.operand(0), long, false), element);
+        fill(&builder, *local, module.context().int(8).zero(), bytes);
     }
-}
-
-fn fill(builder: &Builder, address: Value, bytes: Value) {
-    let [byte, is_volatile] = [8, 1].map(|bits| builder.context().int(bits).zero());
-    builder.intrinsic("llvm.memset", &[address.ty(), bytes.ty()], &[address, byte, bytes, is_volatile]);
 }

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use kernlift_llvm::{Function, Inst, Module};
 
 use crate::call_graph::{instructions, is_address_taken};
-use crate::check::Diagnostic;
+use crate::check::{Diagnostic, refuse_if_any};
 use crate::entries::Chosen;
 use crate::frame::Frame;
 use crate::link::Library;
@@ -55,8 +55,7 @@ impl Stubs {
         let mut reports: Vec<_> =
             without_zero.iter().filter_map(|name| needed_result(module.function(name)?)).collect();
         reports.extend(self.inlined_copy(module));
-        let reports: Vec<_> = reports.iter().map(Diagnostic::render).collect();
-        if reports.is_empty() { Ok(()) } else { Err(Error::Refused(reports.join("\n\n"))) }
+        refuse_if_any(&Vec::from_iter(reports.iter().map(Diagnostic::render)))
     }
 
     /// Once all is linked.

@@ -1,9 +1,10 @@
 //! Whether all zeros is a value that a function could have returned.
 
-use kernlift_llvm::{Function, Metadata, Place, Type, TypeKind, Value};
+use kernlift_llvm::{Function, Metadata, Place, Type, Value};
 
 use crate::entries::source_type::{SourceType, tag};
 use crate::names;
+use crate::passes::ir::holds_pointer;
 
 /// An operand of a variant in debug info.
 const DISCRIMINANT: usize = 6;
@@ -38,14 +39,6 @@ pub fn is_a_result_of(function: Function) -> bool {
 fn described_result(function: Function) -> Option<SourceType> {
     let types = SourceType::of_subprogram(function.subprogram()?).result_and_params()?;
     types.first().copied().filter(|result| result.0.is_some())
-}
-
-fn holds_pointer(ty: Type) -> bool {
-    match ty.kind() {
-        TypeKind::Array(element, _) => holds_pointer(element),
-        TypeKind::Struct => ty.fields().into_iter().any(holds_pointer),
-        _ => ty.scalar().is_pointer(),
-    }
 }
 
 /// The C API cannot read a range, so this reads `range(i32 1, 5)` in the function's text.

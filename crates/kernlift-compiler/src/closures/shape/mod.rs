@@ -1,7 +1,6 @@
 //! Reads from Rust's debug info where a type holds pointers, and of which kind.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 
 use kernlift_bundle::closures::{Family, Layout, Part, Shape};
 use serde::{Deserialize, Serialize};
@@ -114,7 +113,7 @@ impl Builder {
         let pointee = pointer.base().base();
         let spelled = name.trim_start_matches("alloc::boxed::Box<").trim_start_matches("&mut ").trim_start_matches('&');
         if spelled.starts_with('[') || spelled == "str" || spelled.starts_with("str,") {
-            Ok(Part::Slice { of: self.layout(pointee)?, length_at: offset(extra) as isize })
+            Ok(Part::Slice { of: self.layout(pointee)?, length_at: extra.offset() as isize })
         } else {
             family_of_object(pointee).map_or_else(|| unfit(Why::Pointer, ty), |family| Ok(Part::Object(family)))
         }
@@ -133,7 +132,7 @@ impl Builder {
             ("alloc::vec::Vec", Some(element)) => {
                 let length = ty.elements().into_iter().find(|member| member.name() == "len");
                 let Some((start, length)) = first_pointer(ty).zip(length) else { return unfit(Why::Pointer, ty) };
-                let length_at = offset(length) as isize - start as isize;
+                let length_at = length.offset() as isize - start as isize;
                 Ok(vec![(start, Part::Slice { of: self.layout(element)?, length_at })])
             }
             _ => self.members(ty).map_err(|inner| {
@@ -161,7 +160,7 @@ impl Builder {
                 }
                 unfit
             })?;
-            let start = offset(member);
+            let start = member.offset();
             parts.extend(inner.into_iter().map(|(at, part)| (start + at, part)));
         }
         Ok(parts)
@@ -169,7 +168,7 @@ impl Builder {
 
     fn variants(&mut self, variant_part: SourceType) -> Result<Parts, Unfit> {
         let tag = discriminant(variant_part);
-        let (tag_at, tag_size) = tag.map_or((0, 0), |tag| (offset(tag), tag.size() as usize));
+        let (tag_at, tag_size) = tag.map_or((0, 0), |tag| (tag.offset(), tag.size() as usize));
         let (mut variants, mut has_pointers) = (Vec::new(), false);
         for variant in variant_part.elements() {
             let parts = self.members(variant.base())?;
@@ -193,50 +192,5 @@ fn first_pointer(ty: SourceType) -> Option<usize> {
         return Some(0);
     }
     let members = ty.elements().into_iter().filter(|member| member.tag() == Some(tag::MEMBER));
-    members.into_iter().find_map(|member| Some(offset(member) + first_pointer(member.base())?))
-}
-
-/// Whether code that borrows such a value could change it, or what it points to. The runtime's types do not count.
-pub fn holds_cell(ty: SourceType) -> bool {
-    fn search(ty: SourceType, seen: &mut Vec<String>) -> bool {
-        let path = path_of(ty);
-        if let Some(name) = unique_name(ty) {
-            if seen.contains(&name) || is_runtimes(ty) && !is_closure(ty) {
-                return false;
-            }
-            seen.push(name);
-        }
-        let inside = match ty.tag() {
-            Some(tag::POINTER | tag::ARRAY | tag::MEMBER) => vec![ty.base()],
-            // These count their users in cells, and a `Vec`'s pointer has no type.
-            _ if path.starts_with("alloc::") && first_argument(ty).is_some() => Vec::from_iter(first_argument(ty)),
-            Some(tag::STRUCTURE | tag::UNION | tag::VARIANT_PART) => ty.elements(),
-            _ => Vec::new(),
-        };
-        path == "core::cell::UnsafeCell" || inside.into_iter().any(|ty| search(ty, seen))
-    }
-    search(ty, &mut Vec::new())
-}
-
-/// The path of the function that the runtime's closure `work` calls.
-pub fn users_closure(work: SourceType) -> Vec<String> {
-    let inner = |ty: &SourceType| match ty.tag() {
-        Some(tag::POINTER) if ty.name().starts_with('&') => Some(ty.base()),
-        _ if is_runtimes(*ty) => ty.elements().into_iter().find(|it| it.name() == "function").map(SourceType::base),
-        _ => None,
-    };
-    let function = std::iter::successors(Some(work), inner).last().filter(|&ty| is_closure(ty));
-    let path = function.map_or("kernlift::launch".into(), |ty| path_of(ty).replace("_env#", "#"));
-    // The last segment names the entry in a profiler.
-    path.splitn(2, "::").map(str::to_owned).collect()
-}
-
-/// The type of a `static`, and the file that declares it.
-pub fn of_variable(variable: kernlift_llvm::Global) -> Option<(SourceType, PathBuf)> {
-    const FILE: usize = 2;
-    const TYPE: usize = 3;
-    let described = variable.debug_variable()?;
-    let file = described.operand(FILE)?;
-    let [name, folder] = [0, 1].map(|at| file.operand(at).and_then(|text| text.as_string()).unwrap_or_default());
-    Some((SourceType(described.operand(TYPE)), PathBuf::from(folder).join(name)))
+    members.into_iter().find_map(|member| Some(member.offset() + first_pointer(member.base())?))
 }

@@ -1,5 +1,7 @@
 //! Single facts about a type in Rust's debug info.
 
+use std::path::PathBuf;
+
 use kernlift_bundle::closures::Family;
 use kernlift_llvm::{Function, Global, Metadata};
 
@@ -21,18 +23,9 @@ fn of_composite(ty: SourceType, operand: usize) -> Option<Metadata> {
     ty.0.filter(|_| is_composite(ty))?.operand(operand)
 }
 
-fn bytes(ty: SourceType, field: &str) -> Option<usize> {
-    Some(ty.0?.field(field)?.parse::<usize>().ok()? / 8)
-}
-
-/// Of a member.
-pub fn offset(member: SourceType) -> usize {
-    bytes(member, "offset").unwrap_or(0)
-}
-
 pub fn alignment(ty: SourceType) -> usize {
     // A number's is not stated.
-    bytes(ty, "align").unwrap_or(ty.size().next_power_of_two().min(16) as usize).max(1)
+    ty.bytes("align").unwrap_or(ty.size().next_power_of_two().min(16)).max(1) as usize
 }
 
 pub fn unique_name(ty: SourceType) -> Option<String> {
@@ -125,7 +118,7 @@ fn family_of_trait(name: &str) -> Family {
 
 /// The name of the type that `variable` is a vtable for, the trait's family, and that type.
 pub fn of_vtable(variable: Global) -> Option<(String, Family, SourceType)> {
-    let (table, _) = super::of_variable(variable)?;
+    let (table, _) = of_variable(variable)?;
     let name = table.name();
     let [ty, implemented] =
         split_outside_brackets(name.strip_prefix('<')?.strip_suffix(">::{vtable_type}")?, " as ")[..]
@@ -133,4 +126,49 @@ pub fn of_vtable(variable: Global) -> Option<(String, Family, SourceType)> {
         return None;
     };
     Some((ty.replace("_env#", "#"), family_of_trait(implemented), SourceType(of_composite(table, VTABLE_HOLDER))))
+}
+
+/// Whether code that borrows such a value could change it, or what it points to. The runtime's types do not count.
+pub fn holds_cell(ty: SourceType) -> bool {
+    fn search(ty: SourceType, seen: &mut Vec<String>) -> bool {
+        let path = path_of(ty);
+        if let Some(name) = unique_name(ty) {
+            if seen.contains(&name) || is_runtimes(ty) && !is_closure(ty) {
+                return false;
+            }
+            seen.push(name);
+        }
+        let inside = match ty.tag() {
+            Some(tag::POINTER | tag::ARRAY | tag::MEMBER) => vec![ty.base()],
+            // These count their users in cells, and a `Vec`'s pointer has no type.
+            _ if path.starts_with("alloc::") && first_argument(ty).is_some() => Vec::from_iter(first_argument(ty)),
+            Some(tag::STRUCTURE | tag::UNION | tag::VARIANT_PART) => ty.elements(),
+            _ => Vec::new(),
+        };
+        path == "core::cell::UnsafeCell" || inside.into_iter().any(|ty| search(ty, seen))
+    }
+    search(ty, &mut Vec::new())
+}
+
+/// The path of the function that the runtime's closure `work` calls.
+pub fn users_closure(work: SourceType) -> Vec<String> {
+    let inner = |ty: &SourceType| match ty.tag() {
+        Some(tag::POINTER) if ty.name().starts_with('&') => Some(ty.base()),
+        _ if is_runtimes(*ty) => ty.elements().into_iter().find(|it| it.name() == "function").map(SourceType::base),
+        _ => None,
+    };
+    let function = std::iter::successors(Some(work), inner).last().filter(|&ty| is_closure(ty));
+    let path = function.map_or("kernlift::launch".into(), |ty| path_of(ty).replace("_env#", "#"));
+    // The last segment names the entry in a profiler.
+    path.splitn(2, "::").map(str::to_owned).collect()
+}
+
+/// The type of a `static`, and the file that declares it.
+pub fn of_variable(variable: Global) -> Option<(SourceType, PathBuf)> {
+    const FILE: usize = 2;
+    const TYPE: usize = 3;
+    let described = variable.debug_variable()?;
+    let file = described.operand(FILE)?;
+    let [name, folder] = [0, 1].map(|at| file.operand(at).and_then(|text| text.as_string()).unwrap_or_default());
+    Some((SourceType(described.operand(TYPE)), PathBuf::from(folder).join(name)))
 }

@@ -10,6 +10,7 @@ use super::flag::Flag;
 use super::names;
 use super::runtime::{DISPATCH_CHECK, FINAL, NOTE_RAISE, RAISE, STOP, is_users};
 use crate::call_graph::{is_address_taken, is_indirect_call};
+use crate::passes::ir::end_block_at;
 use crate::passes::{add_constant, hidden_params};
 use crate::references::reached_from;
 
@@ -56,13 +57,6 @@ pub fn failing_procs(module: &Module) -> Vec<(Function, String, Function)> {
 fn stops(module: &Module) -> impl Iterator<Item = (String, Function)> {
     let named = |it: Function| Some((it.name().strip_prefix(STOP)?.split("__").next()?.to_owned(), it));
     module.definitions().into_iter().filter(|it| !it.returns()).filter_map(named)
-}
-
-/// Puts `unreachable` in place of `first` and the rest of its block.
-pub fn end_block_at(first: Inst) {
-    let block = first.block();
-    first.split_block_before();
-    Builder::at_end(block).unreachable();
 }
 
 /// The functions that have an `except`, and all that they may call.

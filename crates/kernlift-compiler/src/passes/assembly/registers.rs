@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Builder, Inst, Layout, Type, Value};
 
+use crate::passes::ir::result_types;
+
 /// Letters of constraints.
 const SIGNED_IMMEDIATES: [char; 5] = ['i', 'n', 'e', 'K', 'X'];
 
@@ -36,8 +38,7 @@ pub struct Registers<'a> {
 impl<'a> Registers<'a> {
     pub fn before(call: Inst, builder: &'a Builder, layout: Layout) -> Option<Self> {
         let mut own = Self { builder, layout, operands: Vec::new(), results: Vec::new(), values: HashMap::new() };
-        let is_struct = call.ty().kind() == kernlift_llvm::TypeKind::Struct;
-        let mut result_types = if is_struct { call.ty().fields() } else { vec![call.ty()] }.into_iter();
+        let mut result_types = result_types(call.ty()).into_iter();
         let (constraints, mut args) = (call.callee().assembly_constraints()?, call.args().into_iter());
         for (at, constraint) in constraints.split(',').filter(|it| !it.is_empty() && !it.starts_with('~')).enumerate() {
             let named = constraint.trim_start_matches(['=', '&']).trim_matches(['{', '}']);

@@ -29,7 +29,7 @@ fn place(layout: Layout, place: &Place) -> Option<Place> {
         Place::Known(_) | Place::Call => None,
         Place::FileAndLine(file, line) => {
             let (file, line) = (Constant::at(layout, file)?.c_string()?, line.as_uint()? as u32);
-            let is_library = site::is_library_file(&file);
+            let is_library = site::is_standard_file(&file);
             Some(if is_library { Place::Call } else { Place::Known(Location::Fixed { file, line, column: 0 }) })
         }
         Place::Tracked(location) => rust_format::location(Constant::at(layout, location)?).map(Place::Known),

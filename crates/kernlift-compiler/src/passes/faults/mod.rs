@@ -17,8 +17,9 @@ mod visible_stores;
 
 use indexmap::IndexSet;
 use kernlift_bundle::FaultSite;
-use kernlift_llvm::{Function, Inst, Module, Opcode, Place};
+use kernlift_llvm::{Function, Inst, Module, Opcode};
 
+use super::inlining_requests;
 use crate::{Result, names};
 use draft::Drafts;
 pub use languages::{ABSENT_FEATURE, STUB_CALLED, UNKNOWN_FUNCTION};
@@ -58,7 +59,7 @@ pub fn run(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {
     for function in module.definitions() {
         let name = name_in_tables(&function.name());
         if ARGUMENT_BUILDERS.iter().any(|start| name.starts_with(start)) {
-            function.calls().into_iter().for_each(request_inlining);
+            function.calls().into_iter().for_each(inlining_requests::add);
         }
     }
     // This comes first so that no marker is inlined into a `try`.
@@ -85,7 +86,7 @@ pub fn run(module: &Module, sites: &mut Vec<FaultSite>) -> Result<()> {
         if calls.is_empty() {
             break;
         }
-        calls.into_iter().for_each(request_inlining);
+        calls.into_iter().for_each(inlining_requests::add);
         module.run_passes("always-inline,globaldce", None)?;
         decode_all(module, &mut drafts)?;
     }
@@ -134,9 +135,4 @@ fn gains_by_inlining(drafts: &Drafts, marker: Inst) -> bool {
         false => lacks_something && !function.attributes().has("noinline"),
     };
     gains && !function.signature().is_variadic()
-}
-
-fn request_inlining(call: Inst) {
-    call.attributes().remove(Place::Function, &["noinline"]);
-    call.attributes().set(&["alwaysinline"]);
 }

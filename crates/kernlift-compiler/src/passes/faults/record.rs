@@ -8,6 +8,7 @@ use kernlift_llvm::{AtomicOp, Block, Builder, Function, Linkage, Module, Opcode,
 
 use super::rust_format::{LOCATION_COLUMN, LOCATION_LINE, SECOND_WORD};
 use crate::builtins::Builtin;
+use crate::passes::ir::signature_for;
 
 /// Starts the name of each.
 pub const PREFIX: &str = "kernlift.fault.";
@@ -50,7 +51,7 @@ pub fn call(module: &Module, builder: &Builder, site: usize, recorded: &[Recorde
     });
     let args: Vec<_> = [context.int(32).const_int(site as i64)].into_iter().chain(values).collect();
     let name = format!("{PREFIX}s{}", recorded.iter().map(Recorded::letter).collect::<String>());
-    let function = module.declare(&name, context.void().function(&args.iter().map(|arg| arg.ty()).collect::<Vec<_>>()));
+    let function = module.declare(&name, signature_for(context.void(), &args));
     if function.is_declaration() {
         let params = function.params().into_iter().skip(1);
         recorded.iter_mut().flat_map(Recorded::values).zip(params).for_each(|(value, param)| *value = param);

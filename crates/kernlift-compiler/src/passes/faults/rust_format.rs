@@ -5,6 +5,7 @@ use kernlift_llvm::{Builder, Layout, Opcode, Value};
 
 use super::draft::Part;
 use crate::passes::constants::Constant;
+use crate::passes::ir::{base, is_local};
 
 /// The second word of a slice, a `&dyn`, `Arguments` or an argument.
 pub const SECOND_WORD: i64 = 8;
@@ -62,10 +63,7 @@ pub fn decode(layout: Layout, builder: &Builder, template: Value, arguments: Val
 
 /// Whether this surely is an address. Were it a length, the template would be plain text.
 fn is_array(arguments: Value) -> bool {
-    match arguments.operation() {
-        Some(Opcode::LLVMGetElementPtr) => is_array(arguments.operand(0)),
-        operation => operation == Some(Opcode::LLVMAlloca) || arguments.as_global().is_some(),
-    }
+    is_local(base(arguments)) || base(arguments).as_global().is_some()
 }
 
 /// The bits of `code` say which fields follow, and whether the width and the precision are arguments' numbers.

@@ -37,7 +37,8 @@ pub fn add_literal(module: &Module, builder: &Builder, cause: Inst, message: &st
     sites.push(FaultSite { location, message: vec![Piece::Literal(message.into())] });
 }
 
-pub fn is_library_file(path: &str) -> bool {
+/// Whether it is a standard library's or the system's. A fault in any other library keeps its own line.
+pub fn is_standard_file(path: &str) -> bool {
     LIBRARY_ROOTS.iter().any(|root| path.starts_with(root))
         || LIBRARY_FOLDERS.iter().any(|folder| path.contains(folder))
 }
@@ -49,7 +50,7 @@ pub fn is_in_library(inst: Inst) -> bool {
 
 fn users_line(inst: Inst) -> Option<DebugLoc> {
     let is_users =
-        |(folder, name): (String, String)| !is_library_file(&Path::new(&folder).join(name).to_string_lossy());
+        |(folder, name): (String, String)| !is_standard_file(&Path::new(&folder).join(name).to_string_lossy());
     std::iter::successors(inst.location(), |location| location.inlined_at())
         .find(|location| location.line() != 0 && location.file().is_some_and(is_users))
 }

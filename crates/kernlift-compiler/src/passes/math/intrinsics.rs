@@ -5,13 +5,14 @@ use kernlift_llvm::{Builder, Inst, Module, Opcode, Type, TypeKind, Value};
 use super::functions::MathFunction;
 use super::own_definition;
 use crate::call_graph::{instructions, with_callers};
+use crate::passes::ir::{inputs, result_types};
 use crate::passes::library_call::by_lanes;
 
 pub fn run(module: &Module) {
     for inst in instructions(module) {
         if let Some(math) = math_function(inst) {
             let builder = Builder::before(inst);
-            let args = if inst.is_call() { inst.args() } else { inst.operands() };
+            let args = inputs(inst);
             inst.replace_with(by_lanes(&builder, inst.ty(), &args, |args| lower(module, &builder, inst, &math, args)));
         }
     }
@@ -34,7 +35,7 @@ fn math_function(inst: Inst) -> Option<MathFunction> {
 /// One lane's results. Where C has a pointer parameter, the intrinsic has one more result.
 fn lower(module: &Module, builder: &Builder, inst: Inst, math: &MathFunction, args: &[Value]) -> Vec<Value> {
     let params = math.signature.params();
-    let types = if inst.ty().kind() == TypeKind::Struct { inst.ty().fields() } else { vec![inst.ty()] };
+    let types = result_types(inst.ty());
     let slots: Vec<_> = types[types.len() - (params.len() - args.len())..]
         .iter()
         .map(|ty| if ty.scalar().int_bits().is_some() { builder.context().int(32) } else { params[0] })

@@ -4,6 +4,7 @@ use kernlift_llvm::{Builder, Module, Opcode, TypeKind};
 
 use crate::call_graph::instructions;
 use crate::input::StandIns;
+use crate::passes::ir::{result_types, signature_for};
 
 pub fn run(module: &Module) {
     for inst in instructions(module) {
@@ -17,13 +18,13 @@ pub fn run(module: &Module) {
             continue;
         }
         // C stores through pointers what an intrinsic returns in a struct.
-        let fields = if inst.ty().kind() == TypeKind::Struct { inst.ty().fields() } else { vec![inst.ty()] };
+        let fields = result_types(inst.ty());
         let (returned, stored) = fields.split_at(usize::from(name != "sincosl"));
         let (builder, start) = (Builder::before(inst), Builder::at_start(inst.function().entry_block()));
         let slots: Vec<_> = stored.iter().map(|&ty| start.alloca(ty)).collect();
         let args: Vec<_> = args.into_iter().chain(slots.iter().map(|slot| **slot)).collect();
         let result = returned.first().copied().unwrap_or(module.context().void());
-        let signature = result.function(&args.iter().map(|arg| arg.ty()).collect::<Vec<_>>());
+        let signature = signature_for(result, &args);
         let call = *builder.call_value(signature, module.declare(&name, signature).value(), &args);
         let loads = slots.iter().map(|slot| *builder.load(slot.allocated_type(), **slot));
         let parts = returned.iter().map(|_| call).chain(loads).zip(0..);

@@ -7,6 +7,7 @@ mod retype;
 
 use kernlift_llvm::{Inst, Module, Opcode, Type, TypeKind};
 
+use super::ir::holds;
 use crate::Result;
 pub use retype::retype;
 
@@ -46,16 +47,6 @@ impl Format {
             Self::BFloat => "bf16",
             Self::Extended => "f80",
         }
-    }
-}
-
-/// Whether `ty` is or holds a type for which `is_wanted` holds.
-fn holds(ty: Type, is_wanted: fn(Type) -> bool) -> bool {
-    match ty.kind() {
-        TypeKind::Array(element, _) => holds(element, is_wanted),
-        TypeKind::Struct => ty.fields().into_iter().any(|field| holds(field, is_wanted)),
-        TypeKind::Function => ty.params().into_iter().chain([ty.result()]).any(|part| holds(part, is_wanted)),
-        _ => is_wanted(ty),
     }
 }
 

@@ -5,6 +5,7 @@ use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Builder, Inst, Module, Opcode, Type, TypeKind, Value};
 
 use super::Format::{self, *};
+use crate::passes::ir::inputs;
 use crate::passes::library_call::{Access, by_lanes, call_routine};
 
 /// Intrinsics, and C's functions less their `l`, with the routine for `long double`.
@@ -41,8 +42,8 @@ const THROUGH_FLOAT: [&str; 13] = [
     "canonicalize",
 ];
 
-/// In a function with more operations on `long double`, over all its calls, copies of the routines would cost far more in building than
-/// they save in running. In one with fewer, they may fold away, as in libstdc++'s `generate_canonical`.
+/// Operations on `long double` in a function, over all its calls. With more, inlining the routines costs far more in
+/// building than it saves in running. With fewer they may fold away, as in libstdc++'s `generate_canonical`.
 const MOST_INLINED: usize = 8;
 
 enum Operation {
@@ -66,7 +67,7 @@ enum Operation {
 pub fn run(module: &Module) {
     for function in module.definitions() {
         let plan = |inst: Inst| {
-            let format = Format::of(arguments(inst).first()?.ty()).or(Format::of(inst.ty()))?;
+            let format = Format::of(inputs(inst).first()?.ty()).or(Format::of(inst.ty()))?;
             Some((inst, format, Operation::of(inst, format)?))
         };
         let plans: Vec<_> = function.insts().into_iter().filter_map(plan).collect();
@@ -75,13 +76,9 @@ pub fn run(module: &Module) {
         for (inst, format, operation) in plans {
             let lowering = Lowering { module, builder: Builder::before(inst), inst, format, may_inline };
             let lower = |args: &[Value]| vec![lowering.lower(&operation, args)];
-            inst.replace_with(by_lanes(&lowering.builder, inst.ty(), &arguments(inst), lower));
+            inst.replace_with(by_lanes(&lowering.builder, inst.ty(), &inputs(inst), lower));
         }
     }
-}
-
-fn arguments(inst: Inst) -> Vec<Value> {
-    if inst.is_call() { inst.args() } else { inst.operands() }
 }
 
 impl Operation {

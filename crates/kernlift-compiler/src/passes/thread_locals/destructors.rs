@@ -3,6 +3,7 @@
 use kernlift_llvm::{Builder, Linkage, Module, Opcode};
 
 use crate::Result;
+use crate::passes::ir::builder_before;
 use crate::passes::runtime::{self, calls_of};
 use crate::references::reached_from;
 
@@ -35,7 +36,7 @@ pub fn run(module: &Module) -> Result<()> {
     let destroy = module.declare(RUN_DESTRUCTORS, context.void().function(&[]));
     for entry in runtime::entries(module).into_iter().filter(|entry| reached_from(**entry).contains(&*add)) {
         for end in entry.insts().into_iter().filter(|inst| inst.is(Opcode::LLVMRet)) {
-            runtime::builder_before(end).call(destroy, &[]);
+            builder_before(end).call(destroy, &[]);
         }
     }
     let capacity = module.variables().into_iter().filter(|variable| variable.is_thread_local()).count();

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use indexmap::{IndexMap, IndexSet};
 use kernlift_llvm::{Builder, Function, Global, Module, Value};
 
-use super::routines::transfer;
+use super::ir::transfer;
 use super::start_up::START_UP;
 use super::{hidden_params, relocation, runtime};
 use crate::call_graph::with_callers;

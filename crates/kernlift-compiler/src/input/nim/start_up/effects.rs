@@ -6,6 +6,7 @@ use kernlift_llvm::{Function, Inst, Opcode, TypeKind, Value};
 
 use super::statements::Statement;
 use crate::input::nim::runtime::{COPIES, COPIES_TEXT, COUNTS_REFERENCE, HARMLESS, SETTINGS};
+use crate::passes::ir::{base, is_local};
 use crate::references::reached_from;
 
 /// Variables that hold the addresses of variables are followed this far.
@@ -161,14 +162,6 @@ fn name_of(function: Function) -> String {
 
 fn counts_references(function: Function) -> bool {
     reached_from(*function).iter().filter_map(|it| it.as_function()).any(|it| name_of(it) == COUNTS_REFERENCE)
-}
-
-fn base(address: Value) -> Value {
-    if address.operation() == Some(Opcode::LLVMGetElementPtr) { base(address.operand(0)) } else { address }
-}
-
-fn is_local(address: Value) -> bool {
-    address.as_inst().is_some_and(|inst| inst.is(Opcode::LLVMAlloca))
 }
 
 /// The position of the parameter that `value` is. Unoptimised code loads it from a local.

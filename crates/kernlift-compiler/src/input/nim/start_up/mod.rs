@@ -5,11 +5,12 @@ mod effects;
 mod statements;
 
 use indexmap::IndexSet;
-use kernlift_llvm::{Builder, Function, Global, Linkage, Module, Type, TypeKind, Value};
+use kernlift_llvm::{Builder, Function, Global, Linkage, Module, Value};
 
 use super::flag::Flag;
 use super::runtime::{MAIN, is_scaffolding, is_top_level_code};
 use crate::Result;
+use crate::passes::ir::holds_pointer;
 use crate::references::{is_shared_state, reached_from};
 use effects::Effect;
 use statements::Statement;
@@ -87,12 +88,5 @@ fn choose(statements: &[Statement], mut lasting: IndexSet<Value>, entries: &[Fun
 }
 
 fn holds_address(variable: &Value) -> bool {
-    fn within(ty: Type) -> bool {
-        match ty.kind() {
-            TypeKind::Struct => ty.fields().into_iter().any(within),
-            TypeKind::Array(element, _) => within(element),
-            _ => ty.is_pointer(),
-        }
-    }
-    variable.as_global().is_some_and(|global| within(global.value_type()))
+    variable.as_global().is_some_and(|global| holds_pointer(global.value_type()))
 }

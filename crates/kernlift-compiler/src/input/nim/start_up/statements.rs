@@ -6,8 +6,9 @@ use indexmap::IndexSet;
 use kernlift_llvm::{Block, Builder, Function, Global, Inst, Module, Opcode, Value};
 
 use crate::Result;
-use crate::input::nim::failures::{end_block_at, failing_procs};
+use crate::input::nim::failures::failing_procs;
 use crate::input::nim::flag::Flag;
+use crate::passes::ir::{end_block_at, is_local};
 use crate::references::{is_shared_state, reached_from, symbols_in};
 
 pub struct Statement {
@@ -24,8 +25,7 @@ impl Statement {
 
     /// The module-level variables that it uses, and the temporaries.
     pub fn variables(&self) -> IndexSet<Value> {
-        let is_local = |value: &Value| value.as_inst().is_some_and(|inst| inst.is(Opcode::LLVMAlloca));
-        let locals = self.insts.iter().flat_map(|inst| inst.operands()).filter(is_local);
+        let locals = self.insts.iter().flat_map(|inst| inst.operands()).filter(|&it| is_local(it));
         self.reached.iter().filter(|&&it| is_shared_state(it)).map(|variable| **variable).chain(locals).collect()
     }
 

@@ -1,15 +1,18 @@
 //! Stores such as `sums[at] += x`, whose order does not matter, and which can therefore be made atomic.
 
-use std::collections::{HashMap, HashSet};
+mod atomic;
 
-use kernlift_llvm::AtomicOp::{self, *};
+use std::collections::HashSet;
+
 use kernlift_llvm::Opcode::*;
-use kernlift_llvm::{Builder, Inst, Module, Ordering, Value};
+use kernlift_llvm::{Inst, Value};
 
+pub use atomic::make_atomic;
+
+use super::flow::leads_only_to_faults;
 use super::forms::Form;
-use super::shape::{leads_only_to_faults, sum_of};
+use super::shape::sum_of;
 
-const RELAXED: Ordering = Ordering::LLVMAtomicOrderingMonotonic;
 const LONGEST_CHAIN: usize = 12;
 
 /// Each function of two values that picks one, by how its name ends.
@@ -170,54 +173,6 @@ impl Update {
         let values = self.chain.iter().map(|inst| **inst).chain([self.old]);
         values.flat_map(Value::users).any(|user| !own.contains(&user) && !only_checks(user, LONGEST_CHAIN))
     }
-
-    /// The one operation that does it, if there is one, and its operand.
-    fn as_operation(&self) -> Option<(AtomicOp, Value)> {
-        let last = *self
-            .chain
-            .last()
-            .filter(|it| self.chain.len() == 1 || it.is(LLVMExtractValue) && self.chain.len() == 2)?;
-        let operation = match (last.opcode(), sum_of(*last)) {
-            (LLVMAnd, _) => LLVMAtomicRMWBinOpAnd,
-            (LLVMOr, _) => LLVMAtomicRMWBinOpOr,
-            (LLVMXor, _) => LLVMAtomicRMWBinOpXor,
-            (LLVMFAdd, _) => LLVMAtomicRMWBinOpFAdd,
-            (LLVMFSub, _) => LLVMAtomicRMWBinOpFSub,
-            (_, Some((.., subtracts))) => [LLVMAtomicRMWBinOpAdd, LLVMAtomicRMWBinOpSub][usize::from(subtracts)],
-            _ => return None,
-        };
-        Some((operation, self.chain[0].operand(usize::from(self.chain[0].operand(0) == self.old))))
-    }
-
-    fn compare_and_exchange(&self, module: &Module) {
-        let (address, ty, before) = (self.store.operand(1), self.store.operand(0).ty(), self.store.block());
-        let (builder, bits) = (Builder::before(self.store), module.context().int(module.layout().bits(ty) as u32));
-        let first = builder.load(bits, address);
-        first.set_ordering(RELAXED);
-        let (after, again) = (self.store.split_block_before(), before.function().add_block("update"));
-        builder.move_to_end(before);
-        builder.jump(again);
-        builder.move_to_end(again);
-        let seen = builder.phi(bits, &[(*first, before)]);
-        let old = builder.bitcast(*seen, ty);
-        let mut copies = HashMap::from([(self.old, old)]);
-        for step in self.steps() {
-            let copy = builder.copy(step);
-            for (at, operand) in step.operands().iter().enumerate() {
-                copy.set_operand(at, *copies.get(operand).unwrap_or(operand));
-            }
-            copies.insert(*step, *copy);
-        }
-        let stored = self.store.operand(0);
-        let new = match self.guard {
-            Some((compare, true)) => builder.select(copies[&*compare], stored, old),
-            Some((compare, false)) => builder.select(copies[&*compare], old, stored),
-            None => copies[&stored],
-        };
-        let outcome = builder.compare_exchange(address, *seen, builder.bitcast(new, bits), RELAXED);
-        seen.add_incoming(builder.extract_value(*outcome, 0), again);
-        builder.branch(builder.extract_value(*outcome, 1), after, again);
-    }
 }
 
 /// Whether all that comes of `value` is a fault, or the choice to have none.
@@ -228,27 +183,4 @@ fn only_checks(value: Value, depth: usize) -> bool {
         LLVMStore | LLVMCall | LLVMPHI | LLVMRet | LLVMSwitch | LLVMAtomicRMW | LLVMAtomicCmpXchg => false,
         _ => depth > 0 && inst.users().into_iter().all(|user| only_checks(user, depth - 1)),
     })
-}
-
-pub fn make_atomic(module: &Module, updates: &[&Update]) {
-    for update in updates {
-        let builder = Builder::before(update.store);
-        match update.as_operation() {
-            // GPUs only add.
-            Some((LLVMAtomicRMWBinOpFSub, value)) => {
-                builder.atomic(LLVMAtomicRMWBinOpFAdd, update.store.operand(1), builder.float_neg(value), RELAXED);
-            }
-            Some((operation, value)) => drop(builder.atomic(operation, update.store.operand(1), value, RELAXED)),
-            None => update.compare_and_exchange(module),
-        }
-    }
-    updates.iter().for_each(|update| update.store.erase());
-    // What a check or a guard still reads, other threads may be writing.
-    let mut dead: Vec<_> = updates.iter().flat_map(|it| it.old.as_inst().into_iter().chain(it.steps())).collect();
-    let mut erased = HashSet::new();
-    while let Some(at) = dead.iter().position(|inst| erased.contains(inst) || !inst.is_used()) {
-        let inst = dead.swap_remove(at);
-        erased.insert(inst).then(|| inst.erase());
-    }
-    dead.into_iter().filter(|inst| inst.is(LLVMLoad)).for_each(|load| load.set_ordering(RELAXED));
 }
