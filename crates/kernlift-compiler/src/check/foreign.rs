@@ -67,8 +67,8 @@ const PURPOSES: &[(Kind, &str)] = &[
     (Closes, "close fclose closedir munmap"),
 ];
 
-/// What a line that calls the standard library of Rust or Nim means to do. The functions that it reaches may mislead: a channel
-/// reaches `write`, for its last words before an abort.
+/// What a line that calls the standard library of Rust or Nim means to do. The functions that it reaches may mislead: a
+/// channel reaches `write`, for its last words before an abort.
 const INTENTS: &[(Kind, &str)] = &[
     (Environment, "std::env::* std::thread::*available_parallelism"),
     (Clock, "std::time::* std::thread::*sleep"),

@@ -4,7 +4,7 @@ use kernlift_llvm::{Global, Inst, Opcode, Place, Type, TypeKind, Value};
 
 use super::problem::{Kind, Problem};
 
-/// The generic space, and NVIDIA's global, shared, constant and local ones. Others are x86's segments and short pointers.
+/// The generic space, and NVIDIA's global, shared, constant and local ones. Others are x86's, such as segments.
 const SPACES: [u32; 5] = [0, 1, 3, 4, 5];
 
 /// Back ends take time that grows with the square of a vector's length.

@@ -40,7 +40,7 @@ use fingerprint::Reach;
 pub struct Recipe {
     pub targets: Vec<Target>,
     pub options: Options,
-    /// Whether to reuse code that edits have only moved. Its faults then have the new lines, but its debug info the old.
+    /// Whether to reuse code that edits have only moved. Its faults then have the new lines, its debug info the old.
     pub lines_may_move: bool,
 }
 

@@ -1,4 +1,4 @@
-//! Brings an entry's loops and addresses into plain view: iterators and accessors are inlined, and locals become values.
+//! Brings an entry's loops and addresses into plain view: iterators and accessors are inlined, locals become values.
 
 use kernlift_llvm::{Function, Inst, Module};
 

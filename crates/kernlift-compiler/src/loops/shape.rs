@@ -127,7 +127,7 @@ impl Outer<'_> {
         value.as_inst().filter(|inst| self.blocks.contains(&inst.block()))
     }
 
-    /// The loop's instructions that compute `value`, each after its operands. `None` if it may differ between iterations.
+    /// The loop's instructions that compute `value`, each after its operands. `None` if iterations may differ in it.
     fn fixed_steps(&self, value: Value) -> Option<IndexSet<Inst>> {
         let (mut steps, mut pending) = (IndexSet::new(), Vec::from_iter(self.inside(value)));
         while let Some(&inst) = pending.last() {

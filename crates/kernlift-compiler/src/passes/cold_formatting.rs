@@ -1,5 +1,5 @@
-//! Marks Rust's formatting code as rare. It is large, and each `write` in it may lead to every writer of the program, so
-//! inlining, unrolling or widening it would multiply a kernel's size and its compile time.
+//! Marks Rust's formatting code as rare. It is large, and each `write` in it may lead to every writer of the program,
+//! so inlining, unrolling or widening it would multiply a kernel's size and its compile time.
 
 use kernlift_llvm::Module;
 

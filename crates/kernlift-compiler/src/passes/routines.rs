@@ -1,4 +1,4 @@
-//! Binds calls of C's `string.h` and `ctype.h`, and of the compiler's own library, to intrinsics and to the support's routines.
+//! Binds C's `string.h` and `ctype.h`, and the compiler's own library, to intrinsics and to the support's routines.
 
 use kernlift_llvm::{Builder, Module, Value};
 

@@ -1,5 +1,5 @@
-//! Makes failed checks and `raise` statements faults at the user's line. Where an `except` may catch one, it is raised as
-//! on the host instead, and becomes a fault if it gets out of Nim's code.
+//! Makes failed checks and `raise` statements faults at the user's line. Where an `except` may catch one, it is raised
+//! as on the host instead, and becomes a fault if it gets out of Nim's code.
 
 use std::collections::HashMap;
 

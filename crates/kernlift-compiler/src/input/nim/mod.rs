@@ -1,5 +1,5 @@
-//! Nim files, through Nim's C back end and clang. Together they make one unit, in which nothing of Nim's runtime is left
-//! that the passes do not know from C.
+//! Nim files, through Nim's C back end and clang. Together they make one unit, in which nothing of Nim's runtime is
+//! left that the passes do not know from C.
 
 mod compile;
 mod entries;

@@ -84,7 +84,7 @@ pub fn link(module: &Module) -> Result<()> {
     Ok(module.link(own)?)
 }
 
-/// Makes constants of the [`SETTINGS`] that nothing assigns, so that no entry waits for top-level code on their account.
+/// Makes constants of the [`SETTINGS`] that nothing assigns, so that no entry waits for top-level code for them.
 pub fn freeze_settings(module: &Module) {
     fn is_assigned(address: Value) -> bool {
         address.users().into_iter().any(|user| match user.operation() {

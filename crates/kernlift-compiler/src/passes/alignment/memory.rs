@@ -1,4 +1,4 @@
-//! Which stores of pointers a load may see. Cells are narrow, so that one byte pointer does not make all others suspect.
+//! Which stores of pointers a load may see. Cells are narrow, so one byte pointer does not make all others suspect.
 
 use kernlift_llvm::{Inst, Layout, Metadata, Opcode, Value};
 

@@ -45,7 +45,7 @@ pub fn run(module: &Module, options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// The C name of the math that a call of `function` computes, once this pass has run. Signs and comparisons are no math.
+/// The C name of the math that a call of `function` computes, after this pass. Signs and comparisons are no math.
 pub fn name_in_c(function: Function) -> Option<String> {
     const ROUNDED: [&str; 9] = ["ceil", "floor", "fma", "nearbyint", "rint", "round", "roundeven", "sqrt", "trunc"];
     let (symbol, result) = (function.name(), function.signature().result());

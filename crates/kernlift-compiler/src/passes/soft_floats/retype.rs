@@ -68,7 +68,8 @@ fn retype_line(line: &str) -> String {
     kept.map(|(word, retyped)| retyped.as_deref().unwrap_or(word)).collect()
 }
 
-/// Parts that add up to `line`. Text in quotes is one part, and so are a name with its sigil and a label with its colon.
+/// Parts that add up to `line`. Text in quotes is one part, and so are a name with its sigil and a label with its
+/// colon.
 fn words(line: &str) -> Vec<&str> {
     let is_in_word = |character: char| character.is_alphanumeric() || "_.$-%@!#:".contains(character);
     let (mut words, mut rest) = (Vec::new(), line);
