@@ -28,6 +28,7 @@ pub use disk::{digest, read_json, write_json, write_whole};
 pub use record::Record;
 pub use summary::symbol_number;
 
+use crate::check::refuse_if_any;
 use crate::names::SourcePath;
 use crate::{Error, Options, Result};
 use cache::Cache;
@@ -39,7 +40,7 @@ use fingerprint::Reach;
 pub struct Recipe {
     pub targets: Vec<Target>,
     pub options: Options,
-    /// Whether to reuse code that edits have only moved. Its faults then have the new lines, but its debug info the old.
+    /// Whether to reuse code that edits have only moved. Its faults then have the new lines, its debug info the old.
     pub lines_may_move: bool,
 }
 
@@ -118,6 +119,5 @@ fn find_launches(crates: &Crates) -> Result<Vec<Launch>> {
 
 /// One closure may be launched in several ways, as a reduction's is.
 fn refuse_all(refusals: Vec<String>) -> Result<()> {
-    let distinct = indexmap::IndexSet::<String>::from_iter(refusals);
-    if distinct.is_empty() { Ok(()) } else { Err(Error::Refused(Vec::from_iter(distinct).join("\n\n"))) }
+    refuse_if_any(&Vec::from_iter(indexmap::IndexSet::<String>::from_iter(refusals)))
 }
