@@ -37,7 +37,7 @@ impl Table {
     pub fn add(&mut self, name: &str, figures: impl IntoIterator<Item = f64>) {
         let figures = Vec::from_iter(figures);
         assert_eq!(figures.len(), self.columns.len());
-        eprintln!("{}: {name} {figures:.3?}", self.title);
+        eprintln!("measured {name}, for \"{}\"", self.title);
         self.rows.push((name.into(), figures));
     }
 

@@ -33,12 +33,12 @@ impl Failure {
 
 impl From<kernlift::Error> for Failure {
     fn from(error: kernlift::Error) -> Self {
-        use kernlift::Error::{Argument, UnknownDevice, Usage};
+        use kernlift::Error::{Argument, ArgumentCount, UnknownDevice, Usage};
         match &error {
             UnknownDevice(name) if let Some(meant) = nearest_device(name) => {
                 Self::Usage(format!("{error}\n  = help: did you mean `{meant}`?"))
             }
-            Argument { .. } | UnknownDevice(_) | Usage(_) => Self::Usage(error.to_string()),
+            Argument { .. } | ArgumentCount(_) | UnknownDevice(_) | Usage(_) => Self::Usage(error.to_string()),
             _ => Self::Error(error.to_string()),
         }
     }

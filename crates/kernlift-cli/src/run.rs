@@ -150,13 +150,11 @@ fn launch(command: &Run, kernel: &Kernel, operands: &[Operand]) -> Result<Durati
             None => kernel.launch_map(command.items.unwrap_or(0), &args),
         }
     };
-    let has_right_shape = matches!(kernel.entry().kind, EntryKind::Map { .. }) == command.items.is_some();
     time.map_err(|error| match &error {
         kernlift::Error::Argument { index, .. } if let Some(source) = operands[*index].source() => {
             Failure::Error(format!("{source}: {error}"))
         }
-        kernlift::Error::Argument { .. } => Failure::Error(error.to_string()),
-        _ if has_right_shape && operands.len() != kernel.entry().params.len() => Failure::Error(error.to_string()),
+        kernlift::Error::Argument { .. } | kernlift::Error::ArgumentCount(_) => Failure::Error(error.to_string()),
         _ => error.into(),
     })
 }

@@ -21,6 +21,7 @@ mod instruction;
 mod layout;
 mod metadata;
 mod module;
+mod scheduling;
 mod target_machine;
 mod text;
 mod types;
@@ -42,6 +43,7 @@ pub use llvm_sys::{
 };
 pub use metadata::Metadata;
 pub use module::Module;
+pub use scheduling::Scheduling;
 pub use target_machine::{FileKind, TargetMachine};
 pub use types::{Type, TypeKind};
 pub use value::Value;

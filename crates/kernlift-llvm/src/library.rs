@@ -1,6 +1,6 @@
 //! Finds libLLVM, and resolves each function by name on its first use.
 
-use std::ffi::c_char;
+use std::ffi::{CStr, c_char};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -106,8 +106,7 @@ fn open(path: &Path) -> std::result::Result<Library, Box<dyn std::error::Error>>
 fn initialise() {
     llvm!(LLVMInstallFatalErrorHandler(Some(fatal_error)));
     // Otherwise the reader verifies a module that has debug info, and ends the process if it is invalid.
-    let options = [c"kernlift".as_ptr(), c"-disable-auto-upgrade-debug-info".as_ptr()];
-    llvm!(LLVMParseCommandLineOptions(options.len() as i32, options.as_ptr(), std::ptr::null()));
+    set_option(c"-disable-auto-upgrade-debug-info");
     llvm!(LLVMInitializeX86TargetInfo());
     llvm!(LLVMInitializeX86Target());
     llvm!(LLVMInitializeX86TargetMC());
@@ -121,6 +120,12 @@ fn initialise() {
     llvm!(LLVMInitializeAMDGPUTarget());
     llvm!(LLVMInitializeAMDGPUTargetMC());
     llvm!(LLVMInitializeAMDGPUAsmPrinter());
+}
+
+/// For the whole process. No other thread may be setting one, or using this one.
+pub(crate) fn set_option(option: &CStr) {
+    let words = [c"kernlift".as_ptr(), option.as_ptr()];
+    llvm!(LLVMParseCommandLineOptions(words.len() as i32, words.as_ptr(), std::ptr::null()));
 }
 
 /// LLVM cannot go on after this, and would otherwise abort with no word of whose fault it is.

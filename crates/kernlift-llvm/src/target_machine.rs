@@ -4,7 +4,7 @@ use std::ptr::null_mut;
 
 use crate::library::sys::*;
 use crate::module::take_buffer;
-use crate::{Error, Module, Result, text};
+use crate::{Error, Module, Result, Scheduling, text};
 
 pub struct TargetMachine(LLVMTargetMachineRef);
 
@@ -53,6 +53,11 @@ impl TargetMachine {
 
     /// Takes the module because the back end changes it.
     pub fn emit(&self, module: Module, kind: FileKind) -> Result<Vec<u8>> {
+        self.emit_scheduled(module, kind, Scheduling::ForRegisters)
+    }
+
+    pub fn emit_scheduled(&self, module: Module, kind: FileKind, scheduling: Scheduling) -> Result<Vec<u8>> {
+        let _in_force = scheduling.hold();
         let kind = match kind {
             FileKind::Assembly => LLVMCodeGenFileType::LLVMAssemblyFile,
             FileKind::Object => LLVMCodeGenFileType::LLVMObjectFile,

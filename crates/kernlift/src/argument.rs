@@ -123,7 +123,8 @@ pub(crate) fn bind<'a>(
         let signature = params.iter().map(declaration).collect::<Vec<_>>().join(", ");
         let plural = if params.len() == 1 { "" } else { "s" };
         let (wanted, given) = (params.len(), args.len());
-        return Err(Error::Usage(format!("`{name}` takes {wanted} argument{plural} ({signature}), but got {given}")));
+        let message = format!("`{name}` takes {wanted} argument{plural} ({signature}), but got {given}");
+        return Err(Error::ArgumentCount(message));
     }
     let (mut bound, mut built) = (Vec::with_capacity(args.len()), Built::new(device, &entry.structs.types));
     for (index, (param, Arg(value))) in params.iter().zip(args).enumerate() {

@@ -42,7 +42,10 @@ pub enum Error {
         /// Names the parameter, what it takes and what it was given.
         message: String,
     },
-    /// The call itself is wrong: the number of arguments, the shape of a launch, the length of a copy.
+    /// There are more or fewer arguments than parameters.
+    #[error("{0}")]
+    ArgumentCount(String),
+    /// The call itself is wrong: the shape of a launch, the length of a copy.
     #[error("{0}")]
     Usage(String),
     /// The kernel panicked, failed an assertion, aborted or threw.

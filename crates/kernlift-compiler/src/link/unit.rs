@@ -63,12 +63,17 @@ pub enum SymbolKind {
 impl Unit {
     /// `module` must have been read whole.
     pub fn of(module: &Module, origin: String, role: Role) -> Self {
+        Self::stored_as(module.to_bitcode(), module, origin, role)
+    }
+
+    /// For a module that is still as `bitcode` has it.
+    pub fn stored_as(bitcode: Vec<u8>, module: &Module, origin: String, role: Role) -> Self {
         name_the_unnamed(module);
         let definitions = module.globals().into_iter().filter(|global| !global.is_declaration());
         let symbols = definitions.filter(|global| !global.name().starts_with("llvm.")).map(Symbol::of).collect();
         let constructors =
             constructors::of(module).iter().map(|(priority, function)| (*priority, function.name())).collect();
-        Self { origin, role, bitcode: Some(module.to_bitcode()), symbols, constructors }
+        Self { origin, role, bitcode: Some(bitcode), symbols, constructors }
     }
 }
 

@@ -46,13 +46,13 @@ fn loops_together(successors: &[Vec<usize>]) -> Vec<usize> {
     let mut order = postorder(successors, 0..1);
     order.reverse();
     let (mut place, mut predecessors) = (vec![0; successors.len()], vec![Vec::new(); successors.len()]);
-    for (index, &block) in order.iter().enumerate() {
+    for (index, &block) in (0_u32..).zip(&order) {
         place[block] = index;
         successors[block].iter().for_each(|&successor| predecessors[successor].push(block));
     }
     // A block's key is the places of the headers of its loops, from the outermost, and then its own.
     let mut keys = vec![Vec::new(); successors.len()];
-    for (index, &header) in order.iter().enumerate() {
+    for (index, &header) in (0..).zip(&order) {
         keys[header].push(index);
         if keys[header].len() > MAX_LOOP_DEPTH {
             continue;

@@ -7,6 +7,7 @@ mod entries;
 mod fma;
 mod gathers;
 mod libmvec;
+mod masks;
 mod narrowing;
 mod phases;
 mod prepare;
@@ -18,7 +19,7 @@ mod widen;
 mod width;
 
 use kernlift_bundle::{CpuLevel, EntryKind};
-use kernlift_llvm::{FileKind, Linkage, Module, TargetMachine};
+use kernlift_llvm::{FileKind, Linkage, Module, Scheduling, TargetMachine};
 
 use super::{Launch, Platform, entry_function, link};
 use crate::builtins::Builtin;
@@ -139,8 +140,9 @@ impl Platform for Cpu {
             module.verify()?;
             module.run_passes(AFTER_WIDENING, Some(machine))?;
         }
-        if self.level == CpuLevel::Avx512 {
-            narrowing::run(module);
+        match self.level {
+            CpuLevel::Avx512 => narrowing::run(module),
+            level => masks::run(module, level),
         }
         gathers::define(module);
         quotients::define(module);
@@ -152,6 +154,12 @@ impl Platform for Cpu {
         let vendors: Vec<_> = used.filter(|name| name.starts_with(libmvec::SYMBOLS)).collect();
         let library = (!vendors.is_empty()).then(libmvec::path).transpose()?;
         let provided: Vec<_> = vendors.iter().map(String::as_str).chain(FROM_THE_C_LIBRARY).collect();
-        link::shared_object_with(&machine.emit(module, FileKind::Object)?, &provided, library.as_deref())
+        // With 16 registers, LLVM would put a group's two halves one after the other, and neither would hide a latency.
+        let scheduling = if self.level == CpuLevel::Avx512 { Scheduling::ForRegisters } else { Scheduling::ForLatency };
+        link::shared_object_with(
+            &machine.emit_scheduled(module, FileKind::Object, scheduling)?,
+            &provided,
+            library.as_deref(),
+        )
     }
 }
