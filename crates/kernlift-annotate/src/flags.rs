@@ -135,8 +135,8 @@ impl Flags {
             Some(Meaning::PreInclude) => {
                 self.pre_includes.push((index, if path.exists() { path } else { value.into() }))
             }
-            Some(Meaning::Define) => self.for_clang.extend(["-D".into(), value.into()]),
-            Some(Meaning::Undefine) => self.for_clang.extend(["-U".into(), value.into()]),
+            Some(Meaning::Define) => self.for_clang.extend(macros(value).flat_map(|it| ["-D".into(), it.into()])),
+            Some(Meaning::Undefine) => self.for_clang.extend(macros(value).flat_map(|it| ["-U".into(), it.into()])),
             Some(Meaning::Standard) if text.contains("++") => self.for_clang.push(format!("-std={text}").into()),
             Some(Meaning::Architecture) => {
                 let names = text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
@@ -224,4 +224,21 @@ fn flag_at(arguments: &[OsString]) -> (Option<Meaning>, OsString, usize) {
 /// Splits as a shell does.
 pub fn words(text: &[u8]) -> Vec<OsString> {
     shlex::bytes::Shlex::new(text).map(OsString::from_vec).collect()
+}
+
+/// To nvcc, `A=1,B=2` and `A,B` are two macros. Other commas are left in the value, as hipcc leaves them.
+fn macros(value: &OsStr) -> impl Iterator<Item = &OsStr> {
+    let parts: Vec<_> = value.as_bytes().split(|&byte| byte == b',').collect();
+    let name_length =
+        |part: &[u8]| part.iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count();
+    let is_macro = |part: &&[u8]| part.get(name_length(part)).map_or(!parts[0].contains(&b'='), |&next| next == b'=');
+    let parts = if parts.iter().all(is_macro) { parts } else { vec![value.as_bytes()] };
+    parts.into_iter().map(OsStr::from_bytes)
+}
+
+#[test]
+fn a_list_of_macros_is_split_and_a_value_is_not() {
+    let count = |value: &str| macros(value.as_ref()).count();
+    assert_eq!(["A=1,B=2", "A,B", "A,B=2"].map(count), [2; 3]);
+    assert_eq!(["A", "A=1", "SIZES=1,2", "TYPES=int,long", "F(a,b)=a", "T=pair<a,b>"].map(count), [1; 6]);
 }

@@ -46,11 +46,19 @@ pub enum EntryKind {
 
 /// A parameter of an entry.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Param {
     /// Empty where the input has no debug info.
     pub name: String,
     /// What it takes.
     pub kind: ParamKind,
+}
+
+impl Param {
+    #[doc(hidden)]
+    pub fn new(name: String, kind: ParamKind) -> Self {
+        Self { name, kind }
+    }
 }
 
 /// The type of a parameter.

@@ -41,9 +41,10 @@ impl Wave {
     }
 }
 
-/// The x86-64 psABI's levels v2, v3 and v4.
+/// The x86-64 psABI's levels v2, v3 and v4. Each includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum CpuLevel {
     /// SSE4.2.
     Sse,

@@ -30,7 +30,11 @@ pub fn status_of(call: impl FnOnce() -> Result<()>) -> Status {
     let Err(error) = panic::catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(bug) else { return Status::Ok };
     LAST.set(CString::new(error.to_string().replace('\0', "\\0")).expect("no zero is left"));
     match error {
-        Error::UnknownDevice(_) | Error::NoSuchEntry(_) | Error::Argument { .. } | Error::ArgumentCount(_) | Error::Usage(_) => Status::Misuse,
+        Error::UnknownDevice(_)
+        | Error::NoSuchEntry(_)
+        | Error::Argument { .. }
+        | Error::ArgumentCount(_)
+        | Error::Usage(_) => Status::Misuse,
         Error::Unavailable(_) => Status::Unavailable,
         Error::OutOfMemory { .. } => Status::OutOfMemory,
         Error::Fault(_) => Status::Fault,

@@ -36,11 +36,9 @@ pub fn measure(code: &Code, capability: u32) -> Result<Vec<Measured>, String> {
 }
 
 pub fn find_ptxas() -> Result<PathBuf, &'static str> {
-    let in_toolkit = env::var_os("CUDA_HOME").map(|home| Path::new(&home).join("bin"));
-    let path = env::var_os("PATH").unwrap_or_default();
-    let mut programs = in_toolkit.into_iter().chain(env::split_paths(&path)).map(|folder| folder.join("ptxas"));
+    let in_toolkit = env::var_os("CUDA_HOME").map(|home| Path::new(&home).join("bin/ptxas"));
     let missing = "PTX is measured by NVIDIA's ptxas, and none was found\n  = help: put it on PATH, or set CUDA_HOME";
-    programs.find(|program| program.is_file()).ok_or(missing)
+    in_toolkit.filter(|program| program.is_file()).or_else(|| which::which("ptxas").ok()).ok_or(missing)
 }
 
 /// Its report, and the cubin.

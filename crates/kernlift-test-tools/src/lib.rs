@@ -170,7 +170,7 @@ fn apt_get(args: &[&str]) {
 }
 
 fn find_program(name: &str) -> Option<PathBuf> {
-    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(|path| path.is_file())
+    which::which(name).ok()
 }
 
 /// Installs beside the final folder and renames it, so that an interrupted install is never taken as whole.

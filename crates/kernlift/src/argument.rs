@@ -204,7 +204,7 @@ fn element_count(wanted: Element, given: Element, memory: &Memory) -> std::resul
 }
 
 /// The parameter as Rust would write it.
-fn declaration(Param { name, kind }: &Param) -> String {
+fn declaration(Param { name, kind, .. }: &Param) -> String {
     if name.is_empty() { type_name(*kind) } else { format!("{name}: {}", type_name(*kind)) }
 }
 

@@ -79,8 +79,7 @@ pub fn compiler(dialect: Dialect) -> Option<PathBuf> {
 
 fn on_path(name: &str) -> Option<PathBuf> {
     let this_program = env::current_exe().ok();
-    let is_other = |path: &PathBuf| path.is_file() && path.canonicalize().ok() != this_program;
-    env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(is_other)
+    which::which_all(name).ok()?.find(|path| path.canonicalize().ok() != this_program)
 }
 
 fn root(dialect: Dialect, unit: Option<&Unit>) -> Option<PathBuf> {

@@ -26,7 +26,7 @@ const CODE: &str = "
 fn bundle() -> Bundle {
     let (number, words) = (ParamKind::Scalar(Scalar::U32), Element { scalar: Some(Scalar::U32), size: 4 });
     let pointer = |element| ParamKind::Pointer { element, writable: true };
-    let param = |kind| Param { name: "p".into(), kind };
+    let param = |kind| Param::new("p".into(), kind);
     let params = vec![param(number), param(ParamKind::Slice { element: words, writable: true })];
     let fill = Entry::new("fill".into(), "fill".into(), EntryKind::Map { index: Scalar::U32 }, params);
 

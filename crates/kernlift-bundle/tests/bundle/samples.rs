@@ -31,7 +31,7 @@ pub fn version_1() -> Bundle {
         ParamKind::Bytes(24),
     ];
     let kinds = SCALARS.map(ParamKind::Scalar).into_iter().chain(others);
-    let params = kinds.enumerate().map(|(index, kind)| Param { name: format!("p{index}"), kind }).collect();
+    let params = kinds.enumerate().map(|(index, kind)| Param::new(format!("p{index}"), kind)).collect();
     let entries = vec![
         Entry::new("filters::flou".into(), "flou".into(), EntryKind::Map { index: Scalar::U64 }, params),
         Entry::new("größe".into(), "gr_e".into(), EntryKind::Kernel, Vec::new()),

@@ -72,8 +72,8 @@ fn each_kind_of_damaged_file_is_made_again() {
         run(damage(&package, kinds, how, false));
     }
 
-    // Cargo then takes the library for fresh, and only the link can tell.
-    for kinds in [&["record"][..], &["bc", "code"]] {
+    // Cargo then takes the library for fresh, and only the link can tell. Some summaries are read only for a new bundle.
+    for kinds in [&["record"][..], &["bc", "code", "index"]] {
         let damaged = damage(&package, kinds, flip, true);
         let said = package.cargo(&["run"]).failure();
         assert!(said.contains("is damaged") && said.contains("build again"), "{said}");

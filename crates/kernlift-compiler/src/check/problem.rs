@@ -149,7 +149,10 @@ impl Problem {
             }
             Clock => ("it uses the clock", "read the time on the host and pass it as an argument"),
             Environment => ("it reads the environment", "read the setting on the host and pass it as an argument"),
-            Waits => ("it calls the operating system, as a lock does", "use atomics, or give each item its own data"),
+            Waits => (
+                "it calls the operating system, as waiting for a thread does",
+                "use atomics, or give each item its own data",
+            ),
             MachineCode => ("it needs code that exists only as machine code", HOW_TO_GET_BITCODE),
             Assembly => (
                 "it holds assembly",

@@ -123,9 +123,9 @@ fn from_source(function: Function, described: Vec<(String, SourceType)>) -> Resu
                 }
             }
             (NimRole::ReadOnly, ParamKind::Pointer { element, .. }, _) => {
-                params.push(Param { name, kind: ParamKind::Pointer { element, writable: false } });
+                params.push(Param::new(name, ParamKind::Pointer { element, writable: false }));
             }
-            _ => params.push(Param { name, kind }),
+            _ => params.push(Param::new(name, kind)),
         }
     }
     if at < machine.len() {
@@ -161,7 +161,7 @@ fn from_machine(function: Function) -> Result<Vec<Param>, Unfit> {
             },
             _ => return Err(unsupported(at, &value.name(), &format!("{:?}", value.ty()))),
         };
-        Ok(Param { name: value.name(), kind })
+        Ok(Param::new(value.name(), kind))
     };
     function.params().into_iter().enumerate().map(param).collect()
 }

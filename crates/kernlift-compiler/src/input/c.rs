@@ -132,10 +132,8 @@ pub fn find_clang(input: &Path) -> Result<PathBuf> {
     if let Some(chosen) = env::var_os("KERNLIFT_CLANG") {
         return Ok(chosen.into());
     }
-    let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
-    let names = VERSIONS.rev().map(|version| format!("clang-{version}")).chain(["clang".to_owned()]);
-    let mut candidates = names.flat_map(|name| folders.iter().map(move |folder| folder.join(&name)));
-    candidates.find(|path| path.is_file()).ok_or_else(|| {
+    let mut names = VERSIONS.rev().map(|version| format!("clang-{version}")).chain(["clang".to_owned()]);
+    names.find_map(|name| which::which(name).ok()).ok_or_else(|| {
         Error::Input(format!(
             "{} needs clang, which is not on PATH\n  = help: install clang {} or older, or set KERNLIFT_CLANG to its path",
             input.display(),

@@ -2,9 +2,10 @@
 
 pub mod cpu;
 pub mod cuda;
+mod foreign;
+mod gpu_abi;
 pub mod hip;
 pub mod opencl;
-mod ptx;
 pub mod ptx_sim;
 
 use std::collections::BTreeMap;

@@ -8,7 +8,7 @@ use kernlift_bundle::Target;
 use kernlift_bundle::abi::{NO_FAULT, STATE_GLOBAL};
 use kernlift_ptx_sim::{self as sim, ErrorKind};
 
-use super::ptx::{self, FaultRecord};
+use super::gpu_abi::{self, FaultRecord};
 use super::{Call, Driver, LoadedCode, Outcome, Shape, lock};
 use crate::argument::MachineParam;
 use crate::{DeviceInfo, Error, Grid, Result};
@@ -109,12 +109,12 @@ struct Code {
 
 impl LoadedCode for Code {
     fn pointer_global(&self, name: &str) -> Result<Option<u64>> {
-        ptx::pointer_global(name, self.module.module.global(name).map(|global| (global.address, global.size)))
+        gpu_abi::pointer_global(name, self.module.module.global(name).map(|global| (global.address, global.size)))
     }
 
     unsafe fn launch(&self, call: &Call) -> Result<Outcome> {
         let OwnedModule { simulator, module } = &self.module;
-        let (grid, params) = ptx::grid_and_params(call, u32::MAX);
+        let (grid, params) = gpu_abi::grid_and_params(call, u32::MAX);
         let params = module.entry(call.symbol).and_then(|entry| parameter_block(entry, &params));
         let params =
             params.ok_or_else(|| Error::Load(format!("the PTX lacks `{}` as its manifest has it", call.symbol)))?;
@@ -123,7 +123,7 @@ impl LoadedCode for Code {
         let mut record = lock(&self.record);
         let mut device = lock(&simulator.device);
         if call.needs.unbounded_stack {
-            let bytes = ptx::unbounded_stack_bytes(call)?.max(device.stack_limit());
+            let bytes = gpu_abi::unbounded_stack_bytes(call)?.max(device.stack_limit());
             device.set_stack_limit(bytes);
         }
         let start = Instant::now();
@@ -159,7 +159,7 @@ fn stopped(error: &sim::Error, grid: Grid, call: &Call) -> Error {
     let help = match error.kind() {
         ErrorKind::InvalidLaunch => return Error::Usage(format!("{NAME}: {error}")),
         ErrorKind::StackOverflow if call.needs.unbounded_stack => {
-            format!("\n  {} sets the stack's size", ptx::STACK_VARIABLE)
+            format!("\n  {} sets the stack's size", gpu_abi::STACK_VARIABLE)
         }
         _ => String::new(),
     };

@@ -58,7 +58,7 @@ pub fn manifest() -> Manifest {
     let words = ParamKind::Pointer { element: of(U32), writable: true };
     let map = |index| EntryKind::Map { index };
     let entry = |name: &str, kind, params: &[(&str, ParamKind)]| {
-        let params = params.iter().map(|&(name, kind)| Param { name: name.into(), kind }).collect();
+        let params = params.iter().map(|&(name, kind)| Param::new(name.into(), kind)).collect();
         Entry::new(format!("demo::{name}"), name.into(), kind, params)
     };
     let echoed = [

@@ -125,8 +125,7 @@ fn passed_on(command: &str) -> Vec<OsString> {
 }
 
 pub fn find_nim(input: &Path) -> Result<PathBuf> {
-    let on_path = || env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join("nim")).find(|it| it.is_file());
-    env::var_os("KERNLIFT_NIM").map(PathBuf::from).or_else(on_path).ok_or_else(|| {
+    env::var_os("KERNLIFT_NIM").map(PathBuf::from).or_else(|| which::which("nim").ok()).ok_or_else(|| {
         Error::Input(format!(
             "{} needs nim, which is not on PATH\n  = help: install Nim 2.2, or set KERNLIFT_NIM to its path",
             input.display()

@@ -36,7 +36,7 @@ enum Kind {
     Sum,
     Product,
     Bits(u32),
-    Pick,
+    Pick { takes_less: bool, is_unsigned: bool },
 }
 
 pub fn of(store: Inst, form: &mut dyn FnMut(Value) -> Form) -> Option<Update> {
@@ -79,7 +79,7 @@ impl Search<'_> {
         }
         let (own, sides, steps) = step(value.as_inst().filter(|_| depth > 0)?)?;
         let kind = match (kind, own) {
-            (Some(kind), Some(own)) if kind != own || own == Kind::Pick => return None,
+            (Some(kind), Some(own)) if kind != own || matches!(own, Kind::Pick { .. }) => return None,
             _ => kind.or(own),
         };
         sides.iter().find_map(|&(from, other)| {
@@ -104,13 +104,23 @@ impl Search<'_> {
     }
 }
 
-fn is_order(compare: Inst) -> bool {
-    let predicate = match compare.opcode() {
+fn predicate(compare: Inst) -> String {
+    match compare.opcode() {
         LLVMICmp => format!("{:?}", compare.int_predicate()),
         LLVMFCmp => format!("{:?}", compare.float_predicate()),
-        _ => return false,
-    };
-    ["LT", "LE", "GT", "GE"].iter().any(|order| predicate.ends_with(order))
+        _ => String::new(),
+    }
+}
+
+fn is_order(compare: Inst) -> bool {
+    ["LT", "LE", "GT", "GE"].iter().any(|order| predicate(compare).ends_with(order))
+}
+
+/// The choice between the operands of `compare` that takes the first, or else the second, where it holds.
+fn pick(compare: Inst, takes_first: bool) -> Kind {
+    let predicate = predicate(compare);
+    let is_less = predicate.ends_with("LT") || predicate.ends_with("LE");
+    Kind::Pick { takes_less: is_less == takes_first, is_unsigned: predicate.starts_with("LLVMIntU") }
 }
 
 /// The operands through which the old value may come, each with the other one.
@@ -135,9 +145,10 @@ fn step(inst: Inst) -> Option<(Option<Kind>, Sides, Vec<Inst>)> {
             (Some(Kind::Bits(opcode as u32)), either(left, right))
         }
         (LLVMCall, &[left, right, _])
-            if PICKS.iter().any(|pick| name.as_ref().is_some_and(|it| it.ends_with(pick))) =>
+            if let Some(pick) = PICKS.iter().find(|pick| name.as_ref().is_some_and(|it| it.ends_with(*pick))) =>
         {
-            (Some(Kind::Pick), either(left, right))
+            let kind = Kind::Pick { takes_less: pick.contains("min"), is_unsigned: pick.starts_with('u') };
+            (Some(kind), either(left, right))
         }
         (LLVMCall, &[_, _, sum, _])
             if name.is_some_and(|it| ["fma", "fmaf", "fmuladd"].iter().any(|end| it.ends_with(end))) =>
@@ -147,7 +158,7 @@ fn step(inst: Inst) -> Option<(Option<Kind>, Sides, Vec<Inst>)> {
         (LLVMSelect, &[condition, left, right]) => {
             let compare = condition.as_inst().filter(|&it| is_order(it))?;
             [[left, right], [right, left]].iter().any(|pair| compare.operands() == pair).then_some(())?;
-            return Some((Some(Kind::Pick), either(left, right), vec![compare, inst]));
+            return Some((Some(pick(compare, compare.operand(0) == left)), either(left, right), vec![compare, inst]));
         }
         _ => return None,
     };
@@ -160,7 +171,9 @@ impl Update {
     }
 
     fn kind(&self) -> Option<Kind> {
-        self.guard.map(|_| Kind::Pick).or_else(|| self.chain.iter().find_map(|&inst| step(inst)?.0))
+        let guarded =
+            self.guard.map(|(compare, stores_if)| pick(compare, stores_if == (compare.operand(1) == self.old)));
+        guarded.or_else(|| self.chain.iter().find_map(|&inst| step(inst)?.0))
     }
 
     pub fn commutes_with(&self, other: &Self) -> bool {

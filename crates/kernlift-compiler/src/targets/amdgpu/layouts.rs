@@ -25,9 +25,9 @@ pub fn run(module: &Module, machine: &TargetMachine) {
     }
     instructions(module).into_iter().for_each(|inst| layouts.rewrite(inst));
     // It only folds constants, so it can stand anywhere.
-    let builder = Builder::at_start(module.definitions()[0].entry_block());
-    while let Some(address) = layouts.constant_that_differs(module) {
-        address.replace_uses_with(layouts.in_bytes(&builder, address));
+    let builder = module.definitions().first().map(|function| Builder::at_start(function.entry_block()));
+    while let Some((builder, address)) = builder.as_ref().zip(layouts.constant_that_differs(module)) {
+        address.replace_uses_with(layouts.in_bytes(builder, address));
     }
     machine.adopt(module);
 }

@@ -2,6 +2,7 @@
 
 use kernlift_llvm::{Builder, Module, TypeKind};
 
+use crate::passes::by_lanes;
 use crate::{Result, support};
 
 pub fn emulate(module: &Module) -> Result<()> {
@@ -15,13 +16,9 @@ pub fn emulate(module: &Module) -> Result<()> {
         let routine = module.declare(&format!("{}{name}", support::PREFIX), ty.function(&[ty; 3]));
         for call in intrinsic.calls() {
             let builder = Builder::before(call);
-            call.replace_with(match whole.kind() {
-                TypeKind::Vector(_, length) => (0..length).fold(whole.poison(), |result, lane| {
-                    let args: Vec<_> = call.args().into_iter().map(|arg| builder.extract_member(arg, lane)).collect();
-                    builder.insert_member(result, builder.call(routine, &args).value(), lane)
-                }),
-                _ => builder.call(routine, &call.args()).value(),
-            });
+            call.replace_with(by_lanes(&builder, whole, &call.args(), |args| {
+                vec![builder.call(routine, args).value()]
+            }));
         }
     }
     support::link(module)

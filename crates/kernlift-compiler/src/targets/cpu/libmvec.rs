@@ -66,7 +66,7 @@ fn symbol(name: &str, scalar: Function, level: CpuLevel) -> (String, u32) {
     let (letter, bytes) = match level {
         CpuLevel::Sse => ('b', 16),
         CpuLevel::Avx2 => ('d', 32),
-        CpuLevel::Avx512 => ('e', 64),
+        _ => ('e', 64),
     };
     let lanes = bytes / if scalar.signature().result().kind() == TypeKind::Float { 4 } else { 8 };
     (format!("{SYMBOLS}{letter}N{lanes}{}_{name}", "v".repeat(scalar.params().len())), lanes)

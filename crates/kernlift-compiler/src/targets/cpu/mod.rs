@@ -75,7 +75,7 @@ impl Platform for Cpu {
         let cpu = match self.level {
             CpuLevel::Sse => "x86-64-v2",
             CpuLevel::Avx2 => "x86-64-v3",
-            CpuLevel::Avx512 => "x86-64-v4",
+            _ => "x86-64-v4",
         };
         Ok(TargetMachine::new(HOST_TRIPLE, cpu, "")?)
     }

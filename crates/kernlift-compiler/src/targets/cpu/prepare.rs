@@ -24,13 +24,17 @@ const NORMALISE: &str = "function(scalarizer<load-store>,early-cse,lower-switch,
 const INLINE_THRESHOLD: i32 = 1500;
 
 /// In a program of more instructions, that would cost too much compile time.
-const SMALL_PROGRAM: usize = 5000;
+const MOST_FOR_EAGER_INLINING: usize = 5000;
 
 pub fn run(module: &Module, machine: &TargetMachine) -> Result<()> {
     module.run_passes(INLINE, Some(machine))?;
     module.definitions().into_iter().for_each(join_latches);
     let size: usize = module.definitions().into_iter().map(|function| function.insts().len()).sum();
-    module.run_passes_inlining(SIMPLIFY, Some(machine), (size <= SMALL_PROGRAM).then_some(INLINE_THRESHOLD))?;
+    module.run_passes_inlining(
+        SIMPLIFY,
+        Some(machine),
+        (size <= MOST_FOR_EAGER_INLINING).then_some(INLINE_THRESHOLD),
+    )?;
     for function in module.definitions() {
         join_latches(function);
         expand_bulk_accesses(function, module.layout());

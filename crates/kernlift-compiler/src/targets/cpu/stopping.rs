@@ -14,10 +14,8 @@ pub fn functions_that_may_stop(module: &Module) -> IndexSet<Function> {
 
 pub fn return_instead(module: &Module, may_stop: &IndexSet<Function>) {
     for &function in may_stop {
-        for attributes in function.calls().into_iter().map(|call| call.attributes()).chain([function.attributes()]) {
-            attributes.remove(Place::Function, &["noreturn", "memory"]);
-            attributes.remove(Place::Result, &["noundef", "dereferenceable", "dereferenceable_or_null"]);
-        }
+        function.remove_attributes(Place::Function, &["noreturn", "memory"]);
+        function.remove_attributes(Place::Result, &["noundef", "dereferenceable", "dereferenceable_or_null"]);
         for call in function.calls().into_iter().filter(|call| may_stop.contains(&call.function())) {
             let (caller, block) = (call.function(), call.block());
             let go_on = call.next().expect("a call ends no block").split_block_before();

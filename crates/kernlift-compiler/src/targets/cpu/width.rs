@@ -98,7 +98,7 @@ fn register_bits(level: CpuLevel) -> u32 {
     match level {
         CpuLevel::Sse => 128,
         CpuLevel::Avx2 => 256,
-        CpuLevel::Avx512 => 512,
+        _ => 512,
     }
 }
 

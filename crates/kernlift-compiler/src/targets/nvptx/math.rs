@@ -17,8 +17,7 @@ pub fn bind(module: &Module, modes: &MathModes) -> Result<()> {
 }
 
 pub fn find_libdevice() -> Result<PathBuf> {
-    let path = env::var_os("PATH").unwrap_or_default();
-    let programs = env::split_paths(&path).flat_map(|folder| ["nvcc", "ptxas"].map(|name| folder.join(name)));
+    let programs = ["nvcc", "ptxas"].into_iter().flat_map(which::which_all).flatten();
     let beside = programs.filter_map(|program| Some(program.canonicalize().ok()?.parent()?.parent()?.to_owned()));
     let toolkits = env::var_os("CUDA_HOME").map(PathBuf::from).into_iter().chain(beside);
     toolkits.map(|toolkit| toolkit.join(LIBDEVICE)).find(|library| library.is_file()).ok_or_else(|| {

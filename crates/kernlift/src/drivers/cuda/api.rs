@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 
 use libloading::Library;
 
+use crate::drivers::foreign::function_table;
 use crate::{Error, Result};
 
 /// CUDA 11.0 is the first with every function below.
@@ -56,66 +57,47 @@ pub const JIT_ERROR_LOG_BUFFER: c_uint = 5;
 pub const JIT_ERROR_LOG_BUFFER_SIZE_BYTES: c_uint = 6;
 pub const LIMIT_STACK_SIZE: c_uint = 0;
 
-macro_rules! functions {
-    ($(fn $name:ident($($param:ident: $type:ty),*);)*) => {
-        #[allow(non_snake_case)]
-        pub struct Api {
-            $(pub $name: unsafe extern "C" fn($($param: $type),*) -> Status,)*
-            /// As 1000 times the major version plus 10 times the minor.
-            pub version: c_int,
-        }
-
-        impl Api {
-            fn resolve(library: &Library, version: c_int) -> std::result::Result<Self, libloading::Error> {
-                // SAFETY: each type is that of the function's declaration in `cuda.h`.
-                unsafe { Ok(Self { $($name: *library.get(stringify!($name).as_bytes())?,)* version }) }
-            }
-        }
-    };
-}
-
 // The names are those that the macros of `cuda.h` select. The exception is `cuEventElapsedTime`, whose `_v2` only
 // drivers from CUDA 12.8 on have.
-functions! {
-    fn cuInit(flags: c_uint);
-    fn cuGetErrorName(error: Status, name: *mut *const c_char);
-    fn cuGetErrorString(error: Status, text: *mut *const c_char);
-    fn cuDeviceGetCount(count: *mut c_int);
-    fn cuDeviceGet(device: *mut c_int, ordinal: c_int);
-    fn cuDeviceGetName(name: *mut c_char, length: c_int, device: c_int);
-    fn cuDeviceGetAttribute(value: *mut c_int, attribute: c_uint, device: c_int);
-    fn cuDeviceTotalMem_v2(bytes: *mut usize, device: c_int);
-    fn cuDevicePrimaryCtxRetain(context: *mut Handle, device: c_int);
-    fn cuDevicePrimaryCtxRelease_v2(device: c_int);
-    fn cuCtxPushCurrent_v2(context: Handle);
-    fn cuCtxPopCurrent_v2(context: *mut Handle);
-    fn cuCtxGetLimit(value: *mut usize, limit: c_uint);
-    fn cuCtxSetLimit(limit: c_uint, value: usize);
-    fn cuMemAlloc_v2(address: *mut u64, bytes: usize);
-    fn cuMemFree_v2(address: u64);
-    fn cuMemcpyHtoDAsync_v2(to: u64, from: *const c_void, bytes: usize, stream: Handle);
-    fn cuMemcpyDtoHAsync_v2(to: *mut c_void, from: u64, bytes: usize, stream: Handle);
-    fn cuMemcpyDtoDAsync_v2(to: u64, from: u64, bytes: usize, stream: Handle);
-    fn cuMemsetD8Async(address: u64, value: u8, count: usize, stream: Handle);
-    fn cuStreamCreate(stream: *mut Handle, flags: c_uint);
-    fn cuStreamSynchronize(stream: Handle);
-    fn cuStreamDestroy_v2(stream: Handle);
-    fn cuEventCreate(event: *mut Handle, flags: c_uint);
-    fn cuEventRecord(event: Handle, stream: Handle);
-    fn cuEventElapsedTime(milliseconds: *mut f32, start: Handle, end: Handle);
-    fn cuEventDestroy_v2(event: Handle);
-    fn cuModuleLoadDataEx(
-        module: *mut Handle, image: *const c_void, count: c_uint, options: *mut c_uint, values: *mut *mut c_void
-    );
-    fn cuModuleUnload(module: Handle);
-    fn cuModuleGetFunction(function: *mut Handle, module: Handle, name: *const c_char);
-    fn cuModuleGetGlobal_v2(address: *mut u64, bytes: *mut usize, module: Handle, name: *const c_char);
-    fn cuFuncGetAttribute(value: *mut c_int, attribute: c_uint, function: Handle);
-    fn cuFuncSetAttribute(function: Handle, attribute: c_uint, value: c_int);
-    fn cuLaunchKernel(
-        function: Handle, grid_x: c_uint, grid_y: c_uint, grid_z: c_uint, block_x: c_uint, block_y: c_uint,
-        block_z: c_uint, shared_bytes: c_uint, stream: Handle, params: *mut *mut c_void, extra: *mut *mut c_void
-    );
+function_table! {
+    Api;
+    cuDriverGetVersion(*mut c_int) -> Status;
+    cuInit(c_uint) -> Status;
+    cuGetErrorName(Status, *mut *const c_char) -> Status;
+    cuGetErrorString(Status, *mut *const c_char) -> Status;
+    cuDeviceGetCount(*mut c_int) -> Status;
+    cuDeviceGet(*mut c_int, c_int) -> Status;
+    cuDeviceGetName(*mut c_char, c_int, c_int) -> Status;
+    cuDeviceGetAttribute(*mut c_int, c_uint, c_int) -> Status;
+    cuDeviceTotalMem_v2(*mut usize, c_int) -> Status;
+    cuDevicePrimaryCtxRetain(*mut Handle, c_int) -> Status;
+    cuDevicePrimaryCtxRelease_v2(c_int) -> Status;
+    cuCtxPushCurrent_v2(Handle) -> Status;
+    cuCtxPopCurrent_v2(*mut Handle) -> Status;
+    cuCtxGetLimit(*mut usize, c_uint) -> Status;
+    cuCtxSetLimit(c_uint, usize) -> Status;
+    cuMemAlloc_v2(*mut u64, usize) -> Status;
+    cuMemFree_v2(u64) -> Status;
+    cuMemcpyHtoDAsync_v2(u64, *const c_void, usize, Handle) -> Status;
+    cuMemcpyDtoHAsync_v2(*mut c_void, u64, usize, Handle) -> Status;
+    cuMemcpyDtoDAsync_v2(u64, u64, usize, Handle) -> Status;
+    cuMemsetD8Async(u64, u8, usize, Handle) -> Status;
+    cuStreamCreate(*mut Handle, c_uint) -> Status;
+    cuStreamSynchronize(Handle) -> Status;
+    cuStreamDestroy_v2(Handle) -> Status;
+    cuEventCreate(*mut Handle, c_uint) -> Status;
+    cuEventRecord(Handle, Handle) -> Status;
+    cuEventElapsedTime(*mut f32, Handle, Handle) -> Status;
+    cuEventDestroy_v2(Handle) -> Status;
+    cuModuleLoadDataEx(*mut Handle, *const c_void, c_uint, *mut c_uint, *mut *mut c_void) -> Status;
+    cuModuleUnload(Handle) -> Status;
+    cuModuleGetFunction(*mut Handle, Handle, *const c_char) -> Status;
+    cuModuleGetGlobal_v2(*mut u64, *mut usize, Handle, *const c_char) -> Status;
+    cuFuncGetAttribute(*mut c_int, c_uint, Handle) -> Status;
+    cuFuncSetAttribute(Handle, c_uint, c_int) -> Status;
+    cuLaunchKernel(
+        Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle, *mut *mut c_void, *mut *mut c_void
+    ) -> Status;
 }
 
 impl Api {
@@ -141,7 +123,16 @@ impl Api {
             let (found, needed) = (version_name(version), version_name(OLDEST_DRIVER));
             return Err(format!("the NVIDIA driver is too old: it supports {found}, and kernlift needs {needed}"));
         }
-        Self::resolve(&library, version).map_err(|error| format!("the NVIDIA driver is incomplete: {error}"))
+        // SAFETY: each type is that of the function's declaration in `cuda.h`.
+        unsafe { Self::look_up(&library) }.map_err(|error| format!("the NVIDIA driver is incomplete: {error}"))
+    }
+
+    /// As 1000 times the major version plus 10 times the minor.
+    pub fn version(&self) -> c_int {
+        let mut version = 0;
+        // SAFETY: it writes one number, and fails only for a null pointer.
+        let _ = unsafe { (self.cuDriverGetVersion)(&mut version) };
+        version
     }
 
     fn initialised(self) -> std::result::Result<Self, String> {

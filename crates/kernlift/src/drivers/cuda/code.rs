@@ -1,6 +1,6 @@
 //! Loads PTX through the driver's compiler, and launches it.
 
-use std::ffi::{CStr, CString, c_int, c_uint, c_void};
+use std::ffi::{CStr, c_int, c_uint, c_void};
 use std::ptr;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -11,7 +11,8 @@ use super::Gpu;
 use super::api::{self, Handle, Status};
 use super::context::{Context, Owned};
 use crate::argument::MachineParam;
-use crate::drivers::ptx::{self, FaultRecord};
+use crate::drivers::foreign::c_string;
+use crate::drivers::gpu_abi::{self, FaultRecord};
 use crate::drivers::{Call, LoadedCode, Outcome, lock};
 use crate::{Error, Grid, Result};
 
@@ -99,7 +100,7 @@ fn find_global(context: &Context, module: &Owned, name: &str) -> Result<Option<(
 
 impl LoadedCode for Code {
     fn pointer_global(&self, name: &str) -> Result<Option<u64>> {
-        ptx::pointer_global(name, find_global(&self.gpu.context, &self.module, name)?)
+        gpu_abi::pointer_global(name, find_global(&self.gpu.context, &self.module, name)?)
     }
 
     unsafe fn launch(&self, call: &Call) -> Result<Outcome> {
@@ -108,10 +109,10 @@ impl LoadedCode for Code {
         context.enter(|api| {
             let function = self.function(call.symbol)?;
             let (grid, mut params) =
-                ptx::grid_and_params(call, function.attribute(api::FUNCTION_MAX_THREADS_PER_BLOCK)?);
+                gpu_abi::grid_and_params(call, function.attribute(api::FUNCTION_MAX_THREADS_PER_BLOCK)?);
             function.allow_shared_bytes(grid.shared_bytes)?;
             if call.needs.unbounded_stack {
-                raise_stack_limit(context, ptx::unbounded_stack_bytes(call)?)?;
+                raise_stack_limit(context, gpu_abi::unbounded_stack_bytes(call)?)?;
             }
             let mark = |event: &Owned| match call.is_timed {
                 // SAFETY: the handles live as long as `self`.
@@ -164,7 +165,7 @@ impl Function<'_> {
 
 /// The limit is the whole context's, so one that another library has set higher is left alone.
 fn raise_stack_limit(context: &Context, bytes: usize) -> Result<()> {
-    let subject = format!("a stack of {bytes} bytes for each thread, which {} can change", ptx::STACK_VARIABLE);
+    let subject = format!("a stack of {bytes} bytes for each thread, which {} can change", gpu_abi::STACK_VARIABLE);
     let mut limit = 0;
     // SAFETY: the pointer is to a local.
     unsafe {
@@ -197,14 +198,10 @@ fn compile(context: &Context, ptx: &CStr, module: &mut Handle) -> Result<()> {
     match status {
         Status::UNSUPPORTED_PTX_VERSION => Err(Error::Unavailable(with_log(format!(
             "the NVIDIA driver is too old for this PTX: it supports {}; update it, or build for an older target",
-            api::version_name(api.version)
+            api::version_name(api.version())
         )))),
         Status::SUCCESS | Status::OUT_OF_MEMORY => context.check(status, "the code"),
         _ if status.is_crash() => context.check(status, "the code"),
         _ => Err(Error::Load(with_log(format!("{name} cannot load the code: {}", api.describe(status))))),
     }
-}
-
-fn c_string(text: impl Into<Vec<u8>>) -> Result<CString> {
-    CString::new(text).map_err(|_| Error::Load("the PTX or an entry's name holds a zero byte".into()))
 }

@@ -95,7 +95,7 @@ pub fn describe(api: &Api, ordinal: u32) -> Result<(c_int, DeviceInfo)> {
         query(api, (api.cuDeviceTotalMem_v2)(&mut bytes, device))?;
     }
     let model = CStr::from_bytes_until_nul(&model).unwrap_or_default().to_string_lossy();
-    let description = format!("{model}, {} MiB, driver for {}", bytes >> 20, api::version_name(api.version));
+    let description = format!("{model}, {} MiB, driver for {}", bytes >> 20, api::version_name(api.version()));
     let target = Target::Nvidia((major * 10 + minor).cast_unsigned());
     Ok((device, DeviceInfo { name: format!("cuda:{ordinal}"), description, target }))
 }

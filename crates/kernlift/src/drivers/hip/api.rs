@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 
 use libloading::Library;
 
+use crate::drivers::foreign::function_table;
 use crate::{Error, Result};
 
 /// Those of HIP 7 and 6. Older ones have other [`Properties`].
@@ -54,23 +55,9 @@ pub struct Properties {
     _rest: [u8; 56],
 }
 
-macro_rules! functions {
-    ($($name:ident($($type:ty),*) -> $result:ty;)*) => {
-        #[allow(non_snake_case)]
-        pub struct Api {
-            $(pub $name: unsafe extern "C" fn($($type),*) -> $result,)*
-        }
-
-        /// # Safety
-        /// `library` is HIP's runtime.
-        unsafe fn resolve(library: &Library) -> std::result::Result<Api, libloading::Error> {
-            // SAFETY: each type is that of the header. A device's address is a pointer, and so passed as a `u64` is.
-            Ok(unsafe { Api { $($name: *library.get(stringify!($name).as_bytes())?,)* } })
-        }
-    };
-}
-
-functions! {
+// A device's address is a pointer, and so passed as a `u64` is.
+function_table! {
+    Api;
     hipGetErrorName(Status) -> *const c_char;
     hipGetErrorString(Status) -> *const c_char;
     hipGetLastError() -> Status;
@@ -116,7 +103,7 @@ impl Api {
         let mut failures = String::new();
         for path in [PathBuf::new(), rocm].iter().flat_map(|folder| LIBRARIES.map(|name| folder.join(name))) {
             // SAFETY: a library of this name is HIP's runtime, which is sound to load.
-            match unsafe { Library::new(path).map(|library| resolve(&ManuallyDrop::new(library))) } {
+            match unsafe { Library::new(path).map(|library| Api::look_up(&ManuallyDrop::new(library))) } {
                 Ok(api) => return api.map_err(|error| format!("HIP's runtime is incomplete: {error}")),
                 Err(error) => failures += &format!("\n  {error}"),
             }

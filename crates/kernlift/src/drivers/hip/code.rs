@@ -1,6 +1,6 @@
 //! Loads a code object, and launches its kernels.
 
-use std::ffi::{CString, c_uint, c_void};
+use std::ffi::{c_uint, c_void};
 use std::ptr;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -11,7 +11,8 @@ use super::Hip;
 use super::api::{self, Handle, Status};
 use super::gpu::{Gpu, Object};
 use crate::argument::MachineParam;
-use crate::drivers::ptx::{self, FaultRecord};
+use crate::drivers::foreign::c_string;
+use crate::drivers::gpu_abi::{self, FaultRecord};
 use crate::drivers::{Call, LoadedCode, Outcome, Shape, lock};
 use crate::{Error, Grid, Result};
 
@@ -62,7 +63,7 @@ impl Code {
         let refusal = |problem: String| Err(Error::Usage(format!("{} cannot {problem}", self.hip.gpu.info.name)));
         let most_threads = self.attribute(function, api::FUNCTION_MAX_THREADS_PER_BLOCK)?;
         let most_shared = self.attribute(function, api::FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES)?;
-        let (mut grid, params) = ptx::grid_and_params(call, most_threads);
+        let (mut grid, params) = gpu_abi::grid_and_params(call, most_threads);
         let most_blocks = u32::MAX / grid.threads[0];
         if let Shape::Items { .. } = call.shape {
             grid.blocks[0] = grid.blocks[0].min(most_blocks);
@@ -85,8 +86,8 @@ impl Code {
     fn raise_stack_limit(&self, function: Handle, call: &Call) -> Result<()> {
         // The code's own check sets its fixed frames aside twice, above those in use.
         let fixed = self.attribute(function, api::FUNCTION_LOCAL_SIZE_BYTES)? as usize;
-        let (bytes, mut limit) = (ptx::unbounded_stack_bytes(call)?.saturating_add(3 * fixed), 0);
-        let subject = format!("a stack of {bytes} bytes for each thread, which {} can change", ptx::STACK_VARIABLE);
+        let (bytes, mut limit) = (gpu_abi::unbounded_stack_bytes(call)?.saturating_add(3 * fixed), 0);
+        let subject = format!("a stack of {bytes} bytes for each thread, which {} can change", gpu_abi::STACK_VARIABLE);
         // SAFETY: the pointer is to a local.
         self.hip.gpu.call(&subject, |api| unsafe {
             match (api.hipDeviceGetLimit)(&mut limit, api::LIMIT_STACK_SIZE) {
@@ -99,7 +100,7 @@ impl Code {
 
 impl LoadedCode for Code {
     fn pointer_global(&self, name: &str) -> Result<Option<u64>> {
-        ptx::pointer_global(name, find_global(&self.hip.gpu, &self.module, name)?)
+        gpu_abi::pointer_global(name, find_global(&self.hip.gpu, &self.module, name)?)
     }
 
     unsafe fn launch(&self, call: &Call) -> Result<Outcome> {
@@ -138,8 +139,4 @@ fn find_global(gpu: &Gpu, module: &Object, name: &str) -> Result<Option<(u64, us
             checked => checked.map(|()| Some(found)),
         }
     })
-}
-
-fn c_string(name: &str) -> Result<CString> {
-    CString::new(name).map_err(|_| Error::Load("an entry's name holds a zero byte".into()))
 }

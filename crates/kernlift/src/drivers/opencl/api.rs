@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 use bytemuck::Pod;
 use libloading::Library;
 
+use crate::drivers::foreign::function_table;
 use crate::{Error, Result};
 
 /// A platform, a device, a context, a queue, a buffer, a program, a kernel or an event.
@@ -62,53 +63,42 @@ pub const MEM_READ_WRITE: u64 = 1;
 /// Where a query puts its answer: the room, the place, and the place for the answer's size.
 pub type Answer = (usize, *mut c_void, *mut usize);
 
-macro_rules! api {
-    ($($name:ident: fn($($param:ty),*) -> $result:ty;)*) => {
-        #[allow(non_snake_case)]
-        pub struct Api {
-            $(pub $name: unsafe extern "C" fn($($param),*) -> $result,)*
-        }
-
-        fn look_up(library: &Library) -> std::result::Result<Api, libloading::Error> {
-            // SAFETY: each type is that of the function's declaration in `CL/cl.h`.
-            unsafe { Ok(Api { $($name: *library.get(stringify!($name).as_bytes())?,)* }) }
-        }
-    };
-}
-
 // Each `clEnqueue` function ends with the events to wait for, and the place for its own.
-api! {
-    clGetPlatformIDs: fn(u32, *mut Object, *mut u32) -> Status;
-    clGetPlatformInfo: fn(Object, u32, usize, *mut c_void, *mut usize) -> Status;
-    clGetDeviceIDs: fn(Object, u64, u32, *mut Object, *mut u32) -> Status;
-    clGetDeviceInfo: fn(Object, u32, usize, *mut c_void, *mut usize) -> Status;
-    clCreateContext: fn(*const isize, u32, *const Object, *const c_void, *mut c_void, *mut Status) -> Object;
-    clReleaseContext: fn(Object) -> Status;
-    clCreateCommandQueue: fn(Object, Object, u64, *mut Status) -> Object;
-    clReleaseCommandQueue: fn(Object) -> Status;
-    clCreateBuffer: fn(Object, u64, usize, *mut c_void, *mut Status) -> Object;
-    clCreateSubBuffer: fn(Object, u64, u32, *const [usize; 2], *mut Status) -> Object;
-    clReleaseMemObject: fn(Object) -> Status;
-    clEnqueueReadBuffer: fn(Object, Object, u32, usize, usize, *mut u8, u32, *const Object, *mut Object) -> Status;
-    clEnqueueWriteBuffer: fn(Object, Object, u32, usize, usize, *const u8, u32, *const Object, *mut Object) -> Status;
-    clEnqueueCopyBuffer: fn(Object, Object, Object, usize, usize, usize, u32, *const Object, *mut Object) -> Status;
-    clEnqueueFillBuffer: fn(Object, Object, *const u8, usize, usize, usize, u32, *const Object, *mut Object) -> Status;
-    clCreateProgramWithSource: fn(Object, u32, *const *const u8, *const usize, *mut Status) -> Object;
-    clCreateProgramWithBinary:
-        fn(Object, u32, *const Object, *const usize, *const *const u8, *mut Status, *mut Status) -> Object;
-    clBuildProgram: fn(Object, u32, *const Object, *const c_char, *const c_void, *mut c_void) -> Status;
-    clGetProgramInfo: fn(Object, u32, usize, *mut c_void, *mut usize) -> Status;
-    clGetProgramBuildInfo: fn(Object, Object, u32, usize, *mut c_void, *mut usize) -> Status;
-    clReleaseProgram: fn(Object) -> Status;
-    clCreateKernel: fn(Object, *const c_char, *mut Status) -> Object;
-    clGetKernelWorkGroupInfo: fn(Object, Object, u32, usize, *mut c_void, *mut usize) -> Status;
-    clSetKernelArg: fn(Object, u32, usize, *const c_void) -> Status;
-    clReleaseKernel: fn(Object) -> Status;
-    clEnqueueNDRangeKernel:
-        fn(Object, Object, u32, *const usize, *const usize, *const usize, u32, *const Object, *mut Object) -> Status;
-    clWaitForEvents: fn(u32, *const Object) -> Status;
-    clGetEventProfilingInfo: fn(Object, u32, usize, *mut c_void, *mut usize) -> Status;
-    clReleaseEvent: fn(Object) -> Status;
+function_table! {
+    Api;
+    clGetPlatformIDs(u32, *mut Object, *mut u32) -> Status;
+    clGetPlatformInfo(Object, u32, usize, *mut c_void, *mut usize) -> Status;
+    clGetDeviceIDs(Object, u64, u32, *mut Object, *mut u32) -> Status;
+    clGetDeviceInfo(Object, u32, usize, *mut c_void, *mut usize) -> Status;
+    clCreateContext(*const isize, u32, *const Object, *const c_void, *mut c_void, *mut Status) -> Object;
+    clReleaseContext(Object) -> Status;
+    clCreateCommandQueue(Object, Object, u64, *mut Status) -> Object;
+    clReleaseCommandQueue(Object) -> Status;
+    clCreateBuffer(Object, u64, usize, *mut c_void, *mut Status) -> Object;
+    clCreateSubBuffer(Object, u64, u32, *const [usize; 2], *mut Status) -> Object;
+    clReleaseMemObject(Object) -> Status;
+    clEnqueueReadBuffer(Object, Object, u32, usize, usize, *mut u8, u32, *const Object, *mut Object) -> Status;
+    clEnqueueWriteBuffer(Object, Object, u32, usize, usize, *const u8, u32, *const Object, *mut Object) -> Status;
+    clEnqueueCopyBuffer(Object, Object, Object, usize, usize, usize, u32, *const Object, *mut Object) -> Status;
+    clEnqueueFillBuffer(Object, Object, *const u8, usize, usize, usize, u32, *const Object, *mut Object) -> Status;
+    clCreateProgramWithSource(Object, u32, *const *const u8, *const usize, *mut Status) -> Object;
+    clCreateProgramWithBinary(
+        Object, u32, *const Object, *const usize, *const *const u8, *mut Status, *mut Status
+    ) -> Object;
+    clBuildProgram(Object, u32, *const Object, *const c_char, *const c_void, *mut c_void) -> Status;
+    clGetProgramInfo(Object, u32, usize, *mut c_void, *mut usize) -> Status;
+    clGetProgramBuildInfo(Object, Object, u32, usize, *mut c_void, *mut usize) -> Status;
+    clReleaseProgram(Object) -> Status;
+    clCreateKernel(Object, *const c_char, *mut Status) -> Object;
+    clGetKernelWorkGroupInfo(Object, Object, u32, usize, *mut c_void, *mut usize) -> Status;
+    clSetKernelArg(Object, u32, usize, *const c_void) -> Status;
+    clReleaseKernel(Object) -> Status;
+    clEnqueueNDRangeKernel(
+        Object, Object, u32, *const usize, *const usize, *const usize, u32, *const Object, *mut Object
+    ) -> Status;
+    clWaitForEvents(u32, *const Object) -> Status;
+    clGetEventProfilingInfo(Object, u32, usize, *mut c_void, *mut usize) -> Status;
+    clReleaseEvent(Object) -> Status;
 }
 
 impl Api {
@@ -116,7 +106,7 @@ impl Api {
     pub fn get() -> Result<&'static Self> {
         static API: OnceLock<std::result::Result<Api, libloading::Error>> = OnceLock::new();
         // SAFETY: the loader is sound to load.
-        let load = || look_up(&ManuallyDrop::new(unsafe { Library::new("libOpenCL.so.1") }?));
+        let load = || unsafe { Api::look_up(&ManuallyDrop::new(Library::new("libOpenCL.so.1")?)) };
         API.get_or_init(load).as_ref().map_err(|error| Error::Unavailable(format!("OpenCL is not installed: {error}")))
     }
 }

@@ -12,7 +12,7 @@ use kernlift_bundle::opencl::{
 use super::OpenCl;
 use super::api::{Object, Owned};
 use super::context::Arg;
-use crate::drivers::{Call, Driver, LoadedCode, Outcome, lock, ptx};
+use crate::drivers::{Call, Driver, LoadedCode, Outcome, gpu_abi, lock};
 use crate::memory::ALIGN;
 use crate::{Error, Grid, Result};
 
@@ -72,13 +72,13 @@ impl Code {
 
     fn clear_fault(&self) -> Result<()> {
         // SAFETY: the buffer starts with a state, and no launch is running.
-        unsafe { self.driver.write(self.state, ptx::bytes_of(&mut { State::CLEAR })) }
+        unsafe { self.driver.write(self.state, gpu_abi::bytes_of(&mut { State::CLEAR })) }
     }
 
     fn take_fault(&self) -> Result<State> {
         let mut state = State::CLEAR;
         // SAFETY: as in `clear_fault`.
-        unsafe { self.driver.read(self.state, ptx::bytes_of(&mut state)) }?;
+        unsafe { self.driver.read(self.state, gpu_abi::bytes_of(&mut state)) }?;
         if state.item == NO_FAULT { Ok(state) } else { self.clear_fault().map(|()| state) }
     }
 
@@ -144,15 +144,18 @@ impl LoadedCode for Code {
         let (context, kernels) = (&self.driver.context, &self.description.kernels);
         let described = kernels.iter().find(|kernel| kernel.symbol == call.symbol);
         let described = described.ok_or_else(|| Error::Load(format!("the OpenCL code lacks `{}`", call.symbol)))?;
-        let stack_bytes =
-            if kernels.iter().any(|kernel| kernel.has_stack) { ptx::unbounded_stack_bytes(call)? as u64 } else { 0 };
+        let stack_bytes = if kernels.iter().any(|kernel| kernel.has_stack) {
+            gpu_abi::unbounded_stack_bytes(call)? as u64
+        } else {
+            0
+        };
         let private_bytes = described.private_bytes.saturating_add(if described.has_stack { stack_bytes } else { 0 });
 
         let mut built = lock(&self.built);
         let kernel = self.kernel(&mut built, &described.name, stack_bytes)?;
         let most_threads = context.most_threads(kernel) as u64;
         let fitting = most_threads.min(self.threads_within(MAP_GROUP_PRIVATE_BYTES, private_bytes));
-        let (grid, mut params) = ptx::grid_and_params(call, fitting as u32);
+        let (grid, mut params) = gpu_abi::grid_and_params(call, fitting as u32);
         self.check(described, grid, most_threads, private_bytes)?;
 
         let state_at = params.len();

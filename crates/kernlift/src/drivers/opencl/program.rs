@@ -1,12 +1,12 @@
 //! Builds OpenCL C into programs, and finds their kernels.
 
-use std::ffi::CString;
 use std::ptr::{null, null_mut};
 
 use super::api::{self, Owned, checked};
 use super::cache;
 use super::context::Context;
 use super::hardware::Hardware;
+use crate::drivers::foreign::c_string;
 use crate::{Error, Result};
 
 impl Context {
@@ -15,7 +15,7 @@ impl Context {
         let Hardware { api, device, identity, info, .. } = self.hardware;
         // OpenCL 3.0 may default to a later language, and the older runtimes know no such option.
         let options = format!("-w {options}{}", if self.hardware.is_older_than_1_2 { "" } else { " -cl-std=CL1.2" });
-        let (entry, options) = (cache::Entry::of(&[identity, &options, source]), c_string(&options));
+        let (entry, options) = (cache::Entry::of(&[identity, &options, source]), c_string(&*options)?);
         let compile = |program: &Owned| {
             // SAFETY: the program is live, and the options end with a NUL.
             checked(unsafe { (api.clBuildProgram)(program.object, 1, device, options.as_ptr(), null(), null_mut()) })
@@ -73,15 +73,11 @@ impl Context {
     }
 
     pub fn kernel(&self, program: &Owned, name: &str) -> Result<Owned> {
-        let (api, terminated) = (self.hardware.api, c_string(name));
+        let (api, terminated) = (self.hardware.api, c_string(name)?);
         // SAFETY: the program is live, and the name ends with a NUL.
         let kernel = unsafe {
             Owned::new(|status| (api.clCreateKernel)(program.object, terminated.as_ptr(), status), api.clReleaseKernel)
         };
         kernel.map_err(|status| self.hardware.error(status, &format!("the kernel `{name}`")))
     }
-}
-
-fn c_string(text: &str) -> CString {
-    CString::new(text).unwrap_or_default()
 }

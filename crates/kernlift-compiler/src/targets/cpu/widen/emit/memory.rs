@@ -91,7 +91,7 @@ impl Emitter<'_> {
         let sizes: &[i64] = match self.widener.level {
             CpuLevel::Sse => &[],
             CpuLevel::Avx2 => &[4, 8],
-            CpuLevel::Avx512 => &[1, 2, 4, 8],
+            _ => &[1, 2, 4, 8],
         };
         access.size == Some(stride) && sizes.contains(&stride)
     }

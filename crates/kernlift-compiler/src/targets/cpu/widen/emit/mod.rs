@@ -5,8 +5,8 @@
 
 mod calls;
 mod control;
-mod division;
 mod elementwise;
+mod float_division;
 mod lanes;
 mod linear;
 mod locals;

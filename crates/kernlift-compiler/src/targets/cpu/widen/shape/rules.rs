@@ -164,8 +164,8 @@ impl Shapes {
                 divisor if a % divisor == 0 => Some((a / divisor, Guard::NoWrap { signed })),
                 divisor => outlasts_a_group(divisor as u64, a).then_some((0, Guard::EndsAgree { signed })),
             },
-            (LLVMAnd, &[a, 0] | &[0, a]) => match constant().map(|mask| mask as u64) {
-                None => (a > 0 && strides[1] == 0).then_some((a, Guard::LowBits)),
+            (LLVMAnd, &[a, 0]) => match constant().map(|mask| mask as u64) {
+                None => (a > 0).then_some((a, Guard::LowBits)),
                 Some(mask) if mask.wrapping_neg().is_power_of_two() => {
                     outlasts_a_group(mask.wrapping_neg(), a).then_some((0, Guard::EndsAgree { signed }))
                 }

@@ -1,4 +1,4 @@
-//! The conventions of kernlift's PTX, which hold on the simulator, on a GPU, and for AMD's code objects.
+//! The launch conventions that kernlift's PTX, AMD code objects and OpenCL C share.
 
 use std::sync::Arc;
 use std::{env, slice};
