@@ -48,6 +48,7 @@ fn fill(folder: &Path, contents: &Contents) -> Result<()> {
     must(build.env("CARGO_ENCODED_RUSTFLAGS", ""));
     let built = target_folder().join("release");
     fs::copy(built.join("kernlift-replay"), folder.join("run"))?;
+    fs::create_dir(&its_folder)?;
     fs::copy(built.join("kernlift-benches"), &benchmark)?;
     must(bench::with_compiler(&mut Command::new(benchmark), &its_folder).arg("--pack"));
     Ok(())
