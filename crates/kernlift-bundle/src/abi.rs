@@ -106,6 +106,8 @@ pub struct CpuContext {
     pub stopped: u32,
     /// Of a map's whole launch, or 0. The code stores past the cache when its output would not fit there.
     pub items: u64,
+    /// 1 if the processor divides wide vectors quickly, as AMD's do, or else 0. The results are the same.
+    pub has_quick_divider: u32,
 }
 
 /// CUDA's limit, which holds on every device.

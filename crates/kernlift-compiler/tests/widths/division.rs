@@ -20,6 +20,8 @@ const ITEMS: usize = 1 << 14;
 /// So few of the numbers are unusual that most groups have only one, which must not go unnoticed.
 const USUAL_PER_UNUSUAL: u32 = 100;
 
+type Exported<T> = unsafe extern "C" fn(usize, *const T, *const T, *mut T);
+
 macro_rules! test {
     ($name:ident, $real:ident, $bits:ident, $c_name:literal) => {
         #[test]
@@ -30,6 +32,10 @@ macro_rules! test {
             let loaded = load::maps(&source, &ENTRIES, &device, TARGET, 16);
             let ir = loaded.program.ir(TARGET).unwrap();
             assert!(ir.contains("rcp14") && ir.contains("rsqrt14"), "the divider does it all");
+            // The device leaves it all to a quick divider. The exported functions take it for slow on every machine.
+            std::fs::write(source.with_extension("so"), &loaded.shared_object).unwrap();
+            // SAFETY: it has no constructor.
+            let library = unsafe { libloading::Library::new(source.with_extension("so")) }.unwrap();
 
             let least = $real::from_bits(1);
             let edges = [0.0, least, $real::MIN_POSITIVE, 1.0, (2.0 as $real).next_down(), $real::MAX, $real::INFINITY];
@@ -46,9 +52,15 @@ macro_rules! test {
                 let buffers = [&a, &b, &a].map(|numbers| device.upload(numbers).unwrap());
                 for entry in ENTRIES {
                     let kernel = loaded.module.kernel(entry).unwrap();
-                    // SAFETY: each buffer has four numbers for an item.
-                    unsafe { kernel.launch_map(ITEMS as u64, &buffers.each_ref().map(Into::into)) }.unwrap();
-                    for (at, given) in buffers[2].to_vec().unwrap().into_iter().enumerate() {
+                    let mut called = a.clone();
+                    // SAFETY: that is the function's type, and each buffer has four numbers for an item.
+                    unsafe {
+                        kernel.launch_map(ITEMS as u64, &buffers.each_ref().map(Into::into)).unwrap();
+                        let map = library.get::<Exported<$real>>(entry.as_bytes()).unwrap();
+                        map(ITEMS, a.as_ptr(), b.as_ptr(), called.as_mut_ptr());
+                    }
+                    let launched = buffers[2].to_vec().unwrap();
+                    for (at, given) in [launched, called].into_iter().flat_map(|all| all.into_iter().enumerate()) {
                         let right = match entry {
                             "quotients" => a[at] / b[at],
                             "by_uniforms" => a[at] / b[at / ITEMS],

@@ -13,6 +13,7 @@ const AVX512: &str = "@llvm.x86.avx512.";
 pub struct Loaded {
     pub module: Module,
     pub program: Program,
+    pub shared_object: Vec<u8>,
 }
 
 pub fn maps(source: &Path, entries: &[impl ToString], device: &Device, target: Target, width: u32) -> Loaded {
@@ -31,7 +32,8 @@ pub fn maps(source: &Path, entries: &[impl ToString], device: &Device, target: T
         bundle.code[0].target = device.info().target;
     }
     // SAFETY: the tests' code stays within its buffers.
-    Loaded { module: unsafe { device.load(&bundle) }.unwrap(), program }
+    let module = unsafe { device.load(&bundle) }.unwrap();
+    Loaded { module, program, shared_object: bundle.code.remove(0).bytes }
 }
 
 /// The IR for an instruction set that this machine lacks still runs here, through clang's back end.

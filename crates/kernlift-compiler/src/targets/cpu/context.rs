@@ -19,10 +19,14 @@ pub fn mark(function: Function, param: usize) {
 
 /// The index of the parameter of `function` that holds the context.
 pub fn param_of(function: Function) -> usize {
+    find_param(function).expect("a function that may stop has a context")
+}
+
+pub fn find_param(function: Function) -> Option<usize> {
     let is_marked = |&index: &usize| {
         function.attributes().at(Place::Param(index)).into_iter().any(|mark| mark.key().as_deref() == Some(MARK))
     };
-    (0..function.params().len()).find(is_marked).expect("a function that may stop has a context")
+    (0..function.params().len()).find(is_marked)
 }
 
 /// Loads from memory that does not change during a call of an entry.

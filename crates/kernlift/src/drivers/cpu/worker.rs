@@ -1,8 +1,10 @@
 //! Calls compiled code on one thread. It always runs on stacks of our own, whose size and limit are known.
 
+use std::arch::x86_64::__cpuid;
 use std::cell::RefCell;
 use std::ffi::c_void;
 use std::ops::Range;
+use std::sync::LazyLock;
 use std::{io, mem, ptr};
 
 use corosensei::stack::{DefaultStack, Stack, StackPointer};
@@ -19,6 +21,9 @@ const STACK_BYTES: usize = 64 << 20;
 const FIBER_BYTES_PER_LANE: usize = 512 << 10;
 /// Left below the limit, for frames that do not check it.
 const HEADROOM_BYTES: usize = 512 << 10;
+
+/// Asking takes microseconds in a virtual machine.
+static IS_AMD: LazyLock<bool> = LazyLock::new(|| __cpuid(0).ebx == u32::from_le_bytes(*b"Auth"));
 
 thread_local! {
     /// Kept for the thread's next launch.
@@ -78,6 +83,7 @@ impl<'a> Worker<'a> {
                 block_index: [block % width, block / width % height, block / width / height].map(|index| index as u32),
                 stopped: 0,
                 items: if let Shape::Items { count, .. } = job.shape { count } else { 0 },
+                has_quick_divider: (*IS_AMD).into(),
             }
         };
         // SAFETY: the context is filled in as the ABI asks, and the caller vouches for the rest.

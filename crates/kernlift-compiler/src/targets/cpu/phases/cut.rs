@@ -7,6 +7,7 @@ use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Block, Builder, Function, Inst, Layout, Linkage, Module, Place, Value};
 
 use super::prefetches;
+use super::slots::{self, Slot};
 use crate::targets::cpu::builtins::BARRIER;
 
 /// The phase of a group that has ended. The first is the next.
@@ -32,7 +33,8 @@ struct Frame {
     bytes: u64,
     align: u64,
     kept: Value,
-    slots: IndexMap<Inst, u64>,
+    /// Those of each kept value. They get their addresses last.
+    loads: IndexMap<Inst, Vec<Inst>>,
 }
 
 pub fn local_bytes(local: Inst, layout: Layout) -> u64 {
@@ -50,7 +52,7 @@ pub fn run(module: &Module, group: Function) -> Phases {
     step.attributes().add(Place::Param(4), types.attribute("noalias", 0));
     let [kept, locals, phase] = step.params()[4..] else { unreachable!() };
 
-    let mut frame = Frame { layout: module.layout(), bytes: 4, align: CACHE_LINE, kept, slots: IndexMap::new() };
+    let mut frame = Frame { layout: module.layout(), bytes: 4, align: CACHE_LINE, kept, loads: IndexMap::new() };
     let mut resumptions = Vec::new();
     let first = step.entry_block().first().expect("a block ends in a terminator");
     let (dispatch, start) = (first.block(), first.split_block_before());
@@ -73,9 +75,7 @@ pub fn run(module: &Module, group: Function) -> Phases {
         }
     }
     let resumed = resumptions.iter().map(|&(_, after)| after).collect();
-    for load in prefetches::wanted(step, &resumed, frame.layout) {
-        prefetches::add(load, Builder::before(load).offset(kept, frame.reserve(8, 8) as i64));
-    }
+    prefetches::add(step, &resumed, module.layout(), |builder| builder.offset(kept, frame.reserve(8, 8) as i64));
     frame.keep_values(step, dispatch, &resumed);
 
     let never = step.add_block("");
@@ -114,9 +114,12 @@ impl Frame {
                 defined != dispatch && seen.iter().any(|block| *block != defined && resumptions.contains(block))
             })
         };
-        let mut changes = Vec::new();
+        let (mut changes, mut taken) = (Vec::new(), IndexMap::new());
         for user in function.insts() {
             let incoming = if user.is(LLVMPHI) { user.incoming() } else { Vec::new() };
+            if !incoming.is_empty() {
+                taken.insert(user, incoming.iter().filter_map(|(value, _)| value.as_inst()).collect());
+            }
             for (at, operand) in user.operands().into_iter().enumerate() {
                 let place = incoming.get(at).map_or(user, |(_, from)| from.terminator());
                 if operand.as_inst().is_some_and(|value| crosses(value.block(), place.block())) {
@@ -130,10 +133,23 @@ impl Frame {
             recalled.entry((value, place)).or_insert_with(|| self.recall(&Builder::before(place), value, dispatch, 0));
         }
         changes.into_iter().for_each(|(user, at, value, place)| user.set_operand(at, recalled[&(value, place)]));
-        for (&value, &offset) in &self.slots {
+        self.store_values(&taken);
+    }
+
+    fn store_values(&mut self, taken: &IndexMap<Inst, Vec<Inst>>) {
+        let mut kept = IndexMap::new();
+        for (value, loads) in std::mem::take(&mut self.loads) {
             let next = std::iter::successors(value.next(), |inst| inst.next()).find(|inst| !inst.is(LLVMPHI));
             let builder = Builder::before(next.expect("a terminator has no value"));
-            builder.store(*value, builder.offset(self.kept, offset as i64)).set_align(self.align_of(value));
+            kept.insert(value, Slot::new(builder.store(*value, self.kept), loads));
+        }
+        for set in slots::share(&kept, taken) {
+            let align = self.align_of(set[0]);
+            let offset = self.reserve(self.layout.size(set[0].ty()), align.into());
+            for (access, at) in set.iter().flat_map(|value| kept[value].accesses()) {
+                access.set_operand(at, Builder::before(access).offset(self.kept, offset as i64));
+                access.set_align(align);
+            }
         }
     }
 
@@ -146,12 +162,8 @@ impl Frame {
             operands.into_iter().enumerate().for_each(|(at, operand)| copy.set_operand(at, operand));
             return *copy;
         }
-        if !self.slots.contains_key(&inst) {
-            let offset = self.reserve(self.layout.size(inst.ty()), self.align_of(inst).into());
-            self.slots.insert(inst, offset);
-        }
-        let load = builder.load(inst.ty(), builder.offset(self.kept, self.slots[&inst] as i64));
-        load.set_align(self.align_of(inst));
+        let load = builder.load(inst.ty(), self.kept);
+        self.loads.entry(inst).or_default().push(load);
         *load
     }
 
@@ -166,7 +178,7 @@ fn shared_steps(value: Value, most: u32) -> Option<u32> {
     let is_pure = matches!(
         inst.opcode(),
         LLVMGetElementPtr | LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMAnd | LLVMOr | LLVMTrunc | LLVMZExt | LLVMSExt
-    ) || is_constant_load(inst);
+    ) || matches!(inst.opcode(), LLVMICmp | LLVMFreeze) || is_constant_load(inst);
     let [launch, _, _, x, ..] = inst.function().params()[..] else { unreachable!() };
     inst.operands().into_iter().try_fold(most.checked_sub(1).filter(|_| is_pure)?, |left, operand| {
         let is_shared = operand.as_inst().is_some() || operand.is_constant() || operand == launch || operand == x;
@@ -174,7 +186,7 @@ fn shared_steps(value: Value, most: u32) -> Option<u32> {
     })
 }
 
-fn is_constant_load(inst: Inst) -> bool {
+pub fn is_constant_load(inst: Inst) -> bool {
     inst.is(LLVMLoad) && inst.metadata("invariant.load").is_some()
 }
 

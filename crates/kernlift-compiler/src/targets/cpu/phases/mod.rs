@@ -3,6 +3,7 @@
 
 mod cut;
 mod prefetches;
+mod slots;
 mod turns;
 
 use std::collections::HashMap;

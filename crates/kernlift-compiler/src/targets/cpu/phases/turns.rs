@@ -1,8 +1,9 @@
 //! The loop in which a block's groups take turns. Each phase has a loop of its own, which goes on while the next group
 //! of the column is due for the same one.
 
+use kernlift_bundle::abi::CpuContext;
 use kernlift_llvm::IntPredicate::{LLVMIntEQ, LLVMIntULT};
-use kernlift_llvm::{Block, Builder, Function, Module, Opcode};
+use kernlift_llvm::{Block, Builder, Function, Module, Opcode, Place};
 
 use super::Pending;
 use super::cut::{DONE, Phases};
@@ -15,6 +16,10 @@ pub fn define(module: &Module, block: Function, phases: &Phases, &Pending { lane
     block.attributes().set(&["nounwind", "noinline"]);
     block.attributes().set_string("no-builtins", "");
     block.attributes().set_string("probe-stack", "inline-asm");
+    // Reads of the context may then leave a phase's loop, even from under a condition.
+    for (name, bytes) in [("dereferenceable", size_of::<CpuContext>()), ("align", align_of::<CpuContext>())] {
+        block.attributes().add(Place::Param(0), types.attribute(name, bytes as u64));
+    }
     let [start, set_up, round, column, choose, skip, column_end, round_end, done] =
         ["start", "set_up", "round", "column", "choose", "skip", "column_end", "round_end", "done"]
             .map(|name| block.add_block(name));

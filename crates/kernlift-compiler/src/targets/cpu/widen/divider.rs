@@ -1,4 +1,4 @@
-//! With AVX-512, the divider is far slower than the multipliers, and works beside them. Where it would hold a loop up,
+//! With AVX-512, Intel's divider is far slower than the multipliers, and works beside them. Where it would hold a loop up,
 //! some of its work goes to them instead.
 
 use std::collections::HashSet;

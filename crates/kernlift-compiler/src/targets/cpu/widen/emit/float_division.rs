@@ -10,6 +10,7 @@ use kernlift_llvm::Opcode::*;
 use kernlift_llvm::{Inst, Type, TypeKind, Value};
 
 use super::{Emitter, Odds};
+use crate::targets::cpu::context::{self, field};
 use crate::targets::cpu::registers;
 use crate::targets::cpu::widen::divider::REGISTER_BITS;
 use crate::targets::cpu::widen::shape::Shape;
@@ -35,7 +36,15 @@ impl Format {
 }
 
 impl Emitter<'_> {
-    pub(super) fn without_divider(&self, inst: Inst) -> Value {
+    pub(super) fn sparing_a_slow_divider(&self, inst: Inst) -> Value {
+        let Some(at) = context::find_param(self.scalar) else { return self.without_divider(inst) };
+        let launch = self.base(self.scalar.params()[at]);
+        let flag = context::read(&self.builder, self.types.int(32), launch, field!(has_quick_divider));
+        let plainly = || self.elementwise(inst).expect("it is elementwise");
+        self.choose(self.builder.is_nonzero(*flag), Odds::Even, plainly, || self.without_divider(inst))
+    }
+
+    fn without_divider(&self, inst: Inst) -> Value {
         let first = self.vector(inst.operand(0));
         let ([low, high], is_in_range) = match inst.is(LLVMFDiv) {
             true => self.quotients(first, inst.operand(1)),

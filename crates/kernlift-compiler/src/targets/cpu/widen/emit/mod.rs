@@ -137,7 +137,7 @@ impl Emitter<'_> {
             (LLVMUIToFP | LLVMSIToFP, _) if inst.operand(0).ty().int_bits() == Some(64) => {
                 Some(self.index_to_float(inst, || self.elementwise(inst).expect("it is elementwise")))
             }
-            _ if self.iterated.contains(&inst) => Some(self.without_divider(inst)),
+            _ if self.iterated.contains(&inst) => Some(self.sparing_a_slow_divider(inst)),
             (_, Shape::Varying) => self.elementwise(inst).or_else(|| self.lane_by_lane(inst)),
         };
         self.define_vector(inst, result);
