@@ -8,6 +8,7 @@ use kernlift_llvm::{Block, Builder, Function, Inst, Layout, Linkage, Module, Pla
 
 use super::prefetches;
 use super::slots::{self, Slot};
+use super::turns::HEADER_BYTES;
 use crate::targets::cpu::builtins::BARRIER;
 
 /// The phase of a group that has ended. The first is the next.
@@ -23,7 +24,7 @@ pub struct Phases {
     /// nothing else points to its kept values, while anything may point to its locals.
     pub step: Function,
     pub count: u32,
-    /// A frame starts with a word for the caller.
+    /// A frame starts with [`HEADER_BYTES`] for the caller.
     pub frame_bytes: u64,
     pub frame_align: u64,
 }
@@ -52,7 +53,8 @@ pub fn run(module: &Module, group: Function) -> Phases {
     step.attributes().add(Place::Param(4), types.attribute("noalias", 0));
     let [kept, locals, phase] = step.params()[4..] else { unreachable!() };
 
-    let mut frame = Frame { layout: module.layout(), bytes: 4, align: CACHE_LINE, kept, loads: IndexMap::new() };
+    let mut frame =
+        Frame { layout: module.layout(), bytes: HEADER_BYTES, align: CACHE_LINE, kept, loads: IndexMap::new() };
     let mut resumptions = Vec::new();
     let first = step.entry_block().first().expect("a block ends in a terminator");
     let (dispatch, start) = (first.block(), first.split_block_before());
@@ -178,7 +180,8 @@ fn shared_steps(value: Value, most: u32) -> Option<u32> {
     let is_pure = matches!(
         inst.opcode(),
         LLVMGetElementPtr | LLVMAdd | LLVMSub | LLVMMul | LLVMShl | LLVMAnd | LLVMOr | LLVMTrunc | LLVMZExt | LLVMSExt
-    ) || matches!(inst.opcode(), LLVMICmp | LLVMFreeze) || is_constant_load(inst);
+    ) || matches!(inst.opcode(), LLVMICmp | LLVMFreeze)
+        || is_constant_load(inst);
     let [launch, _, _, x, ..] = inst.function().params()[..] else { unreachable!() };
     inst.operands().into_iter().try_fold(most.checked_sub(1).filter(|_| is_pure)?, |left, operand| {
         let is_shared = operand.as_inst().is_some() || operand.is_constant() || operand == launch || operand == x;

@@ -77,7 +77,9 @@ impl Steps<'_> {
             (LLVMMul, &[moving, fixed]) | (LLVMMul, &[fixed, moving]) if self.is_fixed(fixed) => {
                 scaled(of(moving)?, widened(fixed))
             }
-            (LLVMShl, &[moving, bits]) => scaled(of(moving)?, long.const_int(1i64.checked_shl(bits.as_uint()? as u32)?)),
+            (LLVMShl, &[moving, bits]) => {
+                scaled(of(moving)?, long.const_int(1i64.checked_shl(bits.as_uint()? as u32)?))
+            }
             (LLVMGetElementPtr, &[base, ..]) => {
                 let add = |sum, (index, bytes)| Some(builder.add(sum, scaled(of(index)?, long.const_int(bytes))));
                 inst.offset_terms(self.layout).1.into_iter().try_fold(of(base)?, add)?
