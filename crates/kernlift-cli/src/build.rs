@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use kernlift::Target;
-use kernlift_compiler::TargetRequest;
+use kernlift_compiler::{Program, TargetRequest};
 
 use crate::command_line::{Build, Check};
 use crate::failure::{Failure, Result};
@@ -19,7 +19,8 @@ enum Form {
     Bundle(Vec<Target>),
 }
 
-pub fn build(command: &Build) -> Result<()> {
+/// Returns the program, which a process that is about to end need not take the time to free.
+pub fn build(command: &Build) -> Result<Program> {
     let form = form(&command.output, &command.targets)?;
     if let Ok(output) = fs::canonicalize(&command.output)
         && command.code.inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == output))
@@ -36,7 +37,7 @@ pub fn build(command: &Build) -> Result<()> {
         Form::Ir(target) => program.ir(target)?.into_bytes(),
         Form::Bundle(targets) => program.bundle(&targets)?.to_bytes(),
     };
-    output::write_files(&[(&command.output, bytes)])
+    output::write_files(&[(&command.output, bytes)]).map(|()| program)
 }
 
 pub fn check(command: &Check) -> Result<()> {

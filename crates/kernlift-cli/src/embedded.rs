@@ -19,7 +19,7 @@ struct Compile {
 /// Runs `build`, `check` or `explain`, and returns its text. An explanation holds its refusals, and does not fail.
 pub fn command(words: Vec<OsString>) -> Result<String> {
     match parse(words)? {
-        Command::Build(command) => build::build(&command).map(|()| String::new()),
+        Command::Build(command) => build::build(&command).map(|_| String::new()),
         Command::Check(command) => build::check(&command).map(|()| String::new()),
         Command::Explain(command) => Ok(match (explain::render(&command)?, command.format) {
             ((text, refusals), Format::Text) if !refusals.is_empty() => format!("{text}\n{}", refusals.join("\n\n")),

@@ -34,7 +34,7 @@ pub fn main() -> ExitCode {
     progress::show_on_a_terminal();
     command.code().into_iter().for_each(crash::blame_bitcode);
     let result = match command {
-        Command::Build(command) => build::build(&command),
+        Command::Build(command) => build::build(&command).map(std::mem::forget),
         Command::Check(command) => build::check(&command),
         Command::Explain(command) => explain::explain(&command),
         Command::Run(command) => run::run(&command),

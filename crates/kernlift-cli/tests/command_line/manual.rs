@@ -103,6 +103,7 @@ fn the_manuals_commands_run_and_print_what_it_shows() {
     clang();
     let names = fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|file| file.unwrap().file_name());
     let pages = names.map(|name| page(&format!("docs/{}", name.display())));
-    let followed = pages.filter(|text| !steps(text).is_empty()).map(|text| follow(&text)).count();
-    assert!(followed >= 11, "only {followed} pages have commands");
+    let pages: Vec<_> = pages.filter(|text| !steps(text).is_empty()).collect();
+    assert!(pages.len() >= 11, "only {} pages have commands", pages.len());
+    pages.iter().for_each(|text| drop(follow(text)));
 }

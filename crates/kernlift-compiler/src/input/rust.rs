@@ -83,7 +83,7 @@ pub fn compile(path: &Path, number: usize, sources: &Sources, rlibs: &[PathBuf],
     // In this folder it is the sysroot's own, and it need not wait until that is known.
     let mut rustc = usual_rustc();
     rustc
-        .args(["--edition=2024", "--crate-type=lib", "--cap-lints=warn", "--emit=llvm-bc=-", ALL_FUNCTIONS])
+        .args(["--edition=2024", "--crate-type=lib", "--cap-lints=allow", "--emit=llvm-bc=-", ALL_FUNCTIONS])
         .args(mir.defaults())
         .args(mir.flags());
     rustc.args([format!("--crate-name={name}"), format!("-Cmetadata={number}")]).arg("--out-dir").arg(folder.path());
