@@ -6,9 +6,12 @@ mod report;
 mod sides;
 mod workloads;
 
-use std::path::PathBuf;
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use clap::Parser;
+use anyhow::ensure;
+use clap::{Parser, ValueEnum};
 
 use builds::Builds;
 use parts::Part;
@@ -35,21 +38,28 @@ fn main() -> anyhow::Result<()> {
     let Benchmarks { folder, kernlift, pack, part, kernel } = Benchmarks::parse();
     let parts = match &kernlift {
         _ if !part.is_empty() => &part[..],
-        Some(_) => <Part as clap::ValueEnum>::value_variants(),
+        Some(_) => Part::value_variants(),
         None => &Part::PACKED,
     };
     let kernels = workloads::NAMES.into_iter().filter(|name| kernel.is_empty() || kernel.iter().any(|it| it == name));
-    let builds = Builds::new(&folder, kernlift, kernels.collect())?;
+    let builds = Builds::new(&folder, kernlift.clone(), kernels.collect())?;
     if pack {
         return parts::pack(&builds);
     }
+    if let [part] = parts {
+        let tables = part.run(&builds)?;
+        tables.iter().for_each(|table| println!("{table}"));
+        return report::save(&tables, &folder);
+    }
+    // Each part has a process of its own, since the libraries of one part's peers crash those of another's.
     let mut tables = Vec::new();
-    for part in parts {
-        for table in part.run(&builds)? {
-            println!("{table}");
-            tables.push(table);
-            report::save(&tables, &folder)?;
-        }
+    for name in parts.iter().filter_map(Part::to_possible_value) {
+        let mut alone = Command::new(env::current_exe()?);
+        alone.arg(&folder).args(["--part", name.get_name()]).args(kernel.iter().map(|it| format!("--kernel={it}")));
+        alone.args(kernlift.iter().flat_map(|program| [Path::new("--kernlift"), program]));
+        ensure!(alone.status()?.success(), "the part {} failed", name.get_name());
+        tables.extend(report::load(&folder)?);
+        report::save(&tables, &folder)?;
     }
     Ok(())
 }

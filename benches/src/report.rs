@@ -5,13 +5,14 @@ use std::{fmt, fs};
 
 use anyhow::Result;
 use plotters::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Deserializer, Serialize};
 
+const JSON: &str = "results.json";
 const CHART_WIDTH: u32 = 760;
 const BAR_PIXELS: u32 = 20;
 const HEADING_PIXELS: u32 = 70;
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
     Measure,
@@ -21,11 +22,19 @@ pub enum Kind {
     Ratio,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Table {
     title: String,
     columns: Vec<(String, Kind)>,
-    rows: Vec<(String, Vec<f64>)>,
+    #[serde(deserialize_with = "with_null_as_nan")]
+    rows: Vec<Row>,
+}
+
+type Row = (String, Vec<f64>);
+
+fn with_null_as_nan<'a, D: Deserializer<'a>>(json: D) -> Result<Vec<Row>, D::Error> {
+    let rows = Vec::<(String, Vec<Option<f64>>)>::deserialize(json)?.into_iter();
+    Ok(rows.map(|(name, row)| (name, row.into_iter().map(|it| it.unwrap_or(f64::NAN)).collect())).collect())
 }
 
 impl Table {
@@ -78,8 +87,12 @@ impl fmt::Display for Table {
     }
 }
 
+pub fn load(folder: &Path) -> Result<Vec<Table>> {
+    Ok(serde_json::from_slice(&fs::read(folder.join(JSON))?)?)
+}
+
 pub fn save(tables: &[Table], folder: &Path) -> Result<()> {
-    fs::write(folder.join("results.json"), serde_json::to_string_pretty(tables)?)?;
+    fs::write(folder.join(JSON), serde_json::to_string_pretty(tables)?)?;
     let columns = tables.iter().flat_map(|table| (0..table.columns.len()).map(move |at| (table, at)));
     let panels: Vec<_> = columns.filter(|&(table, at)| table.columns[at].1 == Kind::Ratio).collect();
     let height = |table: &Table| HEADING_PIXELS + BAR_PIXELS * table.rows.len() as u32;

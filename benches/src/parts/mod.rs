@@ -17,7 +17,6 @@ use crate::report::Table;
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Part {
     Filter,
-    // Once the OpenCL runtimes have run in the process, clang's -ffast-math build of it gives NaN.
     Nmodl,
     CpuSpeed,
     BoundsChecks,

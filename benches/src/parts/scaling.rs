@@ -10,6 +10,7 @@ use crate::builds::Builds;
 use crate::report::{Kind, Table};
 
 const FUNCTIONS: [usize; 2] = [1_000, 10_000];
+const ROUNDS: usize = 3;
 /// How many others each function calls, unless it is a leaf.
 const CALLEES: usize = 4;
 
@@ -23,15 +24,19 @@ pub fn run(builds: &Builds) -> Result<Vec<Table>> {
     let mut table = Table::new("Reached functions", columns);
     for (language, write) in [("c", in_c as fn(usize) -> String), ("rs", in_rust)] {
         for target in ["sm_90", "cpu-avx2"] {
-            let [few, many] = FUNCTIONS.map(|count| measure(builds, language, &write(count), target));
-            let ([seconds, bytes], [more_seconds, more_bytes]) = (few?, many?);
+            let mut least = [[f64::INFINITY; 2]; 2];
+            for at in (0..2 * ROUNDS).map(|turn| turn % 2) {
+                let [seconds, bytes] = measure(builds, language, &write(FUNCTIONS[at]), target)?;
+                least[at] = [least[at][0].min(seconds), least[at][1].min(bytes)];
+            }
+            let [[seconds, bytes], [more_seconds, more_bytes]] = least;
             table.add(
                 &format!(".{language} for {target}"),
                 [seconds, more_seconds / seconds, bytes / 1e6, more_bytes / bytes],
             );
         }
     }
-    Ok(vec![table])
+    Ok(vec![table.with_means()])
 }
 
 /// Seconds, and the peak of resident bytes in kernlift or in a compiler that it starts.
