@@ -2,6 +2,7 @@
 
 mod address_spaces;
 mod builtins;
+mod busy_callees;
 mod copies;
 mod crowded_bases;
 mod inline_ptx;
@@ -107,6 +108,7 @@ impl Platform for Nvptx {
     }
 
     fn emit(&self, module: Module, machine: &TargetMachine) -> Result<Vec<u8>> {
+        busy_callees::run(&module);
         let ptx = String::from_utf8_lossy(&machine.emit(module, FileKind::Assembly)?).into_owned();
         match ptx.lines().find(|line| line.starts_with(".extern") && !line.contains(".shared")) {
             Some(line) => Err(Error::Internal(format!("the PTX does not stand alone: {line}"))),
