@@ -15,7 +15,7 @@ use crate::source::{Source, Sources, current_folder, has_extension};
 use crate::{Error, Request, Result};
 
 const DATABASE: &str = "compile_commands.json";
-const OPENCL_EXTENSIONS: &[&str] = &["cl", "ocl", "clh"];
+pub const OPENCL_EXTENSIONS: &[&str] = &["cl", "ocl", "clh"];
 const HEADER_EXTENSIONS: &[&str] = &["h", "hh", "hpp", "hxx", "cuh", "inc", "inl"];
 const OPENCL_WORDS: &[&str] = &["__kernel", "__global", "__local", "__constant", "__private", "get_global_id"];
 

@@ -82,6 +82,10 @@ impl Sources {
         self.read.borrow_mut().insert(source.path.clone(), Source::new(source.path.clone(), text));
     }
 
+    pub fn excluded(&self) -> &[PathBuf] {
+        &self.excluded
+    }
+
     pub fn is_excluded(&self, real_path: &Path) -> bool {
         self.excluded.iter().any(|excluded| real_path.starts_with(excluded))
     }

@@ -22,7 +22,7 @@ pub fn remove_if_empty(folder: &Path) {
 
 pub fn blame_the_kernel() {
     report_from_now_on(
-        "the kernel crashed on cpu, perhaps because a buffer is too short for it; `--device ptx-sim` shows the line",
+        "the kernel crashed on cpu, perhaps because a buffer is too short or a field is missing; `--device ptx-sim` shows the line",
     );
 }
 

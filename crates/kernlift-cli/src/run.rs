@@ -1,7 +1,7 @@
 //! `kernlift run`.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use kernlift::{Bundle, Device, Entry, EntryKind, Grid, Kernel, Module, ParamKind, Stream, Target};
@@ -18,6 +18,11 @@ pub fn run(command: &Run) -> Result<()> {
     let Code { maps, kernels, .. } = &command.code;
     if command.items.is_none() && command.grid.is_none() && !(maps.is_empty() && kernels.is_empty()) {
         return Err(no_shape());
+    }
+    let is_argument = |path: &&PathBuf| path.to_str().is_some_and(|it| it.contains('=') || it.parse::<f64>().is_ok());
+    if let Some(word) = command.code.inputs.iter().filter(is_argument).find(|path| !path.exists()) {
+        let word = word.display();
+        return Err(Failure::Usage(format!("there is no input {word}\n  = help: the entry's arguments go after `--`")));
     }
     let device = command.device.as_deref().map_or_else(Device::open_default, Device::open)?;
     if command.count_opcodes && device.take_opcode_counts().is_none() {

@@ -1,12 +1,14 @@
 //! What can go wrong.
 
+use std::fmt;
+
 use kernlift_bundle::{Fault, ReadError};
 
 /// The result of this crate's calls.
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Why a call failed. The device stays usable, unless an [`Error::Crash`] says otherwise.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The name is not that of any device.
@@ -60,4 +62,16 @@ pub enum Error {
     /// Any other failure of a driver.
     #[error("{0}")]
     Driver(String),
+}
+
+/// The message, since this is what an error from `main` or `unwrap` prints.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+#[test]
+fn an_error_from_main_keeps_its_lines() {
+    assert_eq!(format!("{:?}", Error::Load("no code\n  = help: add \"cpu\"".into())), "no code\n  = help: add \"cpu\"");
 }

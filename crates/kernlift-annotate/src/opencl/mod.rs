@@ -3,6 +3,7 @@
 
 mod declaration;
 mod definitions;
+mod excluded;
 mod hints;
 mod linkage;
 mod project;
@@ -42,11 +43,12 @@ pub fn migrate(named: &[Rc<Source>], request: &Request, sources: &Sources, edits
     let project = Project::of(named, request, sources)?;
     project.files.iter().try_for_each(|file| nesting::check(&file.source))?;
     let removed = redefinitions::remove(&project, edits)?;
+    let warnings = excluded::warnings(&project, sources);
     if request.drop_inline {
         rewrite::drop(&project, edits);
-        return Ok(Vec::new());
+        return Ok(warnings);
     }
     let moved = rewrite::move_to_macros(&project, edits);
     definitions::provide(&project, &moved.first_uses, &removed, edits);
-    Ok(moved.warnings)
+    Ok(moved.warnings.into_iter().chain(warnings).collect())
 }

@@ -28,6 +28,8 @@ pub struct Inclusion {
 pub struct Project {
     pub files: Vec<File>,
     pub macro_header: Option<FileId>,
+    /// Where headers are sought.
+    pub folders: Vec<PathBuf>,
     /// For each file, itself and all that it includes.
     closures: Vec<HashSet<FileId>>,
 }
@@ -60,7 +62,12 @@ impl Project {
         };
         let files: Vec<_> = all.iter().map(file).collect();
         let closures = (0..files.len()).map(|start| closure(&files, start)).collect();
-        Ok(Self { macro_header: all.iter().position(|source| Some(source) == header.as_ref()), files, closures })
+        Ok(Self {
+            macro_header: all.iter().position(|source| Some(source) == header.as_ref()),
+            files,
+            folders,
+            closures,
+        })
     }
 
     pub fn editable(&self) -> impl Iterator<Item = (FileId, &Rc<Source>)> {

@@ -109,6 +109,7 @@ fn wrong_usage_has_status_2() {
         ("--map scale -n 1 --count-opcodes", "needs `--device ptx-sim`"),
         ("--map scale -n 1 --math approx", "compiled already"),
         ("a.c --map scale -n 1", "compiled already"),
+        ("--map scale -n 1 in=x.npy 0.5", "arguments go after `--`"),
         ("--map scale -n 1 -- x.npy", "a file is given as in=x.npy"),
         ("--map scale -n 1 -- in=", "name is missing"),
         ("--map scale -n 1 -- out=y.npy", "needs a type and a shape"),

@@ -163,6 +163,11 @@ fn missing(library: &Library, name: &str) -> String {
         own.filter(|path| !path.is_standard() && strsim::jaro_winkler(wanted.base_name(), path.base_name()) > 0.8);
     let help = match alike.min_by_key(|path| strsim::levenshtein(name, &path.within_crate().join("::"))) {
         Some(path) => format!("did you mean `{}`?", path.within_crate().join("::")),
+        None if library.units().iter().any(|unit| unit.role == Role::Dependency) => {
+            "for a function of a dependency, give that crate's folder as an input too; \
+             for a generic, name a plain function that calls it"
+                .to_owned()
+        }
         None => "a generic or a template may leave no code of its own; \
             name a plain function that calls it"
             .to_owned(),

@@ -253,8 +253,8 @@ impl<'a> Chooser<'a> {
             }
             _ => Err(Error::Usage(
                 "the closure captures a function or a `dyn` object that `cargo kernlift` did not compile, such as one \
-                 that the standard library made or that launches closures itself\n  = help: wrap it in a closure or a \
-                 type of your own"
+                 that the standard library made, that was cast from another trait, or that launches closures itself\n  \
+                 = help: wrap it in a closure or a type of your own"
                     .into(),
             )),
         }

@@ -1,0 +1,2 @@
+«#define inline static inline
+→»typedef float real;

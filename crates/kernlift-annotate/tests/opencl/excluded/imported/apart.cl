@@ -1,0 +1,1 @@
+inline float same(float x) { return x; }

@@ -1,0 +1,1 @@
+inline real halved(real x) { return x / 2; }
