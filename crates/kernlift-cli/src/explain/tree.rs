@@ -8,6 +8,8 @@ use super::Text;
 
 /// Of the library's functions that one function calls.
 const MOST_NAMES: usize = 4;
+/// Deeper calls start a tree of their own.
+const MOST_LEVELS: usize = 64;
 
 /// All the calls from one function to another.
 struct Branch<'a> {
@@ -31,7 +33,12 @@ impl Text<'_> {
             };
             let mut lines = vec![format!("{kind} {}{}", entry.name, place.unwrap_or_default())];
             expanded.insert(entry.function);
-            self.add_branches(entry.function, "", &mut expanded, &mut lines);
+            let mut roots = VecDeque::new();
+            self.add_branches(entry.function, "", &mut expanded, &mut roots, &mut lines);
+            while let Some(root) = roots.pop_front() {
+                lines.push(format!("{}, continued", self.function(root).name));
+                self.add_branches(root, "", &mut expanded, &mut roots, &mut lines);
+            }
             lines
         };
         self.explanation.entries.iter().map(tree).collect()
@@ -50,9 +57,14 @@ impl Text<'_> {
         caller: FunctionId,
         indent: &str,
         expanded: &mut HashSet<FunctionId>,
+        roots: &mut VecDeque<FunctionId>,
         lines: &mut Vec<String>,
     ) {
         let (branches, folded) = self.branches(caller);
+        if indent.chars().count() >= 3 * MOST_LEVELS && !branches.is_empty() {
+            lines.push(format!("{indent}└─ (continued below)"));
+            return roots.push_back(caller);
+        }
         for (at, branch) in branches.iter().enumerate() {
             let is_last = at + 1 == branches.len() && folded.is_none();
             let is_first_time = expanded.insert(branch.callee);
@@ -60,7 +72,7 @@ impl Text<'_> {
             let (fork, stem) = if is_last { ("└─ ", "   ") } else { ("├─ ", "│  ") };
             lines.push(format!("{indent}{fork}{}{}", self.label(branch), if is_repeat { "  (as above)" } else { "" }));
             if is_first_time {
-                self.add_branches(branch.callee, &format!("{indent}{stem}"), expanded, lines);
+                self.add_branches(branch.callee, &format!("{indent}{stem}"), expanded, roots, lines);
             }
         }
         lines.extend(folded.map(|folded| format!("{indent}└─ {folded}")));

@@ -51,6 +51,9 @@ pub fn refuse_if_any(reports: &[String]) -> Result<()> {
     if reports.is_empty() { Ok(()) } else { Err(Error::Refused(reports.join("\n\n"))) }
 }
 
+/// A longer call chain loses its middle.
+const MOST_STEPS: usize = 100;
+
 fn describe(entry: &Loaded, reach: &Reach, finding: &Finding) -> Diagnostic {
     let (home, name) = (entry.path.crate_name(), entry.path.within_crate().join("::"));
     let mut chain = reach.chain(finding.site);
@@ -62,6 +65,10 @@ fn describe(entry: &Loaded, reach: &Reach, finding: &Finding) -> Diagnostic {
     let outermost = chain.pop().expect("a chain starts at an entry");
     chain.retain(|frame| frame.file.is_some() || !frame.symbol.starts_with("kernlift."));
     let mut steps: Vec<_> = chain.iter().map(|frame| format!("from {}", frame.describe(home))).collect();
+    if steps.len() > MOST_STEPS {
+        let middle = MOST_STEPS / 2 - 1..steps.len() - MOST_STEPS / 2;
+        steps.splice(middle.clone(), [format!("through {} more", middle.len())]);
+    }
     steps.push(format!("from entry `{name}`{}", outermost.position()));
     let (reason, label, help) = finding.problem.words();
     let mut notes = vec![format!("called {}", steps.join(", "))];
