@@ -10,7 +10,8 @@ use crate::builds::Builds;
 use crate::report::{Kind, Table};
 
 const FUNCTIONS: [usize; 2] = [1_000, 10_000];
-const ROUNDS: usize = 3;
+/// Of the small build, before the large one and again after it. Both sizes then run as long, under the same load.
+const REPEATS: usize = 5;
 /// How many others each function calls, unless it is a leaf.
 const CALLEES: usize = 4;
 
@@ -24,12 +25,12 @@ pub fn run(builds: &Builds) -> Result<Vec<Table>> {
     let mut table = Table::new("Reached functions", columns);
     for (language, write) in [("c", in_c as fn(usize) -> String), ("rs", in_rust)] {
         for target in ["sm_90", "cpu-avx2"] {
-            let mut least = [[f64::INFINITY; 2]; 2];
-            for at in (0..2 * ROUNDS).map(|turn| turn % 2) {
-                let [seconds, bytes] = measure(builds, language, &write(FUNCTIONS[at]), target)?;
-                least[at] = [least[at][0].min(seconds), least[at][1].min(bytes)];
-            }
-            let [[seconds, bytes], [more_seconds, more_bytes]] = least;
+            let [few, many] = FUNCTIONS.map(write);
+            let build_few = || (0..REPEATS).map(|_| measure(builds, language, &few, target));
+            let mut small = build_few().collect::<Result<Vec<_>>>()?;
+            let [more_seconds, more_bytes] = measure(builds, language, &many, target)?;
+            small.extend(build_few().collect::<Result<Vec<_>>>()?);
+            let [seconds, bytes] = [0, 1].map(|at| small.iter().map(|it| it[at]).sum::<f64>() / small.len() as f64);
             table.add(
                 &format!(".{language} for {target}"),
                 [seconds, more_seconds / seconds, bytes / 1e6, more_bytes / bytes],

@@ -35,6 +35,8 @@ const AFTER_WIDENING: &str = "globaldce,function(mem2reg,early-cse,adce,simplify
     function(sroa,sccp,instcombine<no-verify-fixpoint>,simplifycfg,early-cse<memssa>,jump-threading,\
     correlated-propagation,loop-mssa(loop-rotate,licm),gvn,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
 
+const CACHE_LINE: u64 = 64;
+
 /// The back end may call these, and every process has them.
 const FROM_THE_C_LIBRARY: [&str; 3] = ["memcpy", "memmove", "memset"];
 

@@ -9,11 +9,11 @@ use kernlift_llvm::{Block, Builder, Function, Inst, Layout, Linkage, Module, Pla
 use super::prefetches;
 use super::slots::{self, Slot};
 use super::turns::HEADER_BYTES;
+use crate::targets::cpu::CACHE_LINE;
 use crate::targets::cpu::builtins::BARRIER;
 
 /// The phase of a group that has ended. The first is the next.
 pub const DONE: i64 = 0;
-const CACHE_LINE: u64 = 64;
 /// How many steps of a value are done again rather than kept.
 const MAX_REDONE: u32 = 3;
 /// Likewise in a value that a column's groups share, which the loop over them computes once.

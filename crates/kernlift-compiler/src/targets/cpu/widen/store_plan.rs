@@ -12,7 +12,7 @@ use super::shape::Shapes;
 use super::{Widener, is_rare, types};
 use crate::targets::cpu::addresses::split;
 
-pub const CACHE_LINE: i64 = 64;
+pub const CACHE_LINE: i64 = crate::targets::cpu::CACHE_LINE as i64;
 const MAX_FIELDS: i64 = 8;
 /// A launch that writes this much, and reads more, would push its own output out of the cache.
 const STREAMED_BYTES: i64 = 16 << 20;

@@ -2,6 +2,8 @@
 
 use kernlift_llvm::{Builder, Inst, Layout, Type, TypeKind, Value};
 
+use crate::targets::cpu::CACHE_LINE;
+
 /// Of a struct, an array, or a vector in the scalar code.
 pub fn members(ty: Type) -> Option<Vec<Type>> {
     match ty.kind() {
@@ -41,7 +43,6 @@ pub fn map_leaves(
 
 /// The distance between two lanes' copies of a local variable.
 pub fn local_stride(layout: Layout, alloca: Inst) -> u64 {
-    const CACHE_LINE: u64 = 64;
     let count = alloca.operand(0).as_uint().unwrap_or(1);
     let align = u64::from(alloca.align());
     let size =
