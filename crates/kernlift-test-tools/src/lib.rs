@@ -104,10 +104,10 @@ pub fn nim() -> PathBuf {
 /// clang 22. It is put on the default PATH, where kernlift looks for it.
 pub fn clang() -> PathBuf {
     let _lock = lock("clang");
-    if find_program("clang-22").is_none() {
+    if which::which("clang-22").is_err() {
         debian_install(&["clang-22"]);
     }
-    find_program("clang-22").expect("clang-22 is on PATH once its package is installed")
+    which::which("clang-22").expect("clang-22 is on PATH once its package is installed")
 }
 
 /// Installs those of Debian's packages that are missing.
@@ -167,10 +167,6 @@ fn apt_get(args: &[&str]) {
     let is_root = run(Command::new("id").arg("-u")).trim() == "0";
     let mut command = Command::new(if is_root { "env" } else { "sudo" });
     run(command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get"]).args(args));
-}
-
-fn find_program(name: &str) -> Option<PathBuf> {
-    which::which(name).ok()
 }
 
 /// Installs beside the final folder and renames it, so that an interrupted install is never taken as whole.

@@ -10,12 +10,15 @@ use crate::message::{self, Message};
 use crate::source::{Source, Sources, has_extension};
 
 pub fn warnings(project: &Project, sources: &Sources) -> Vec<Message> {
+    let removed: Vec<_> = project.definitions("inline").filter(|(id, _)| project.files[*id].is_editable).collect();
+    if removed.is_empty() || sources.excluded().is_empty() {
+        return Vec::new();
+    }
     let files = sources.excluded().iter().flat_map(|path| WalkDir::new(path).sort_by_file_name()).flatten();
     let kernels = files.filter(|file| has_extension(file.path(), OPENCL_EXTENSIONS));
     let kernels = kernels.filter_map(|file| sources.get(file.path()).ok());
-    let removed: Vec<_> = project.definitions("inline").filter(|(id, _)| project.files[*id].is_editable).collect();
     let (mut warnings, mut warned) = (Vec::new(), Vec::new());
-    for root in project.editable().map(|(_, source)| source.clone()).chain(kernels).filter(|_| !removed.is_empty()) {
+    for root in project.editable().map(|(_, source)| source.clone()).chain(kernels) {
         let program = sources.with_includes(&root, &project.folders);
         let Some((id, define)) = removed.iter().find(|(id, _)| program.contains(&project.files[*id].source)) else {
             continue;

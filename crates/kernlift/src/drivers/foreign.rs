@@ -4,15 +4,15 @@ use std::ffi::CString;
 
 use crate::{Error, Result};
 
-/// Defines a table of a library's functions, and its `look_up`.
+/// Defines `Api`, a table of a library's functions, and its `look_up`.
 macro_rules! function_table {
-    ($table:ident; $($name:ident($($type:ty),*) -> $result:ty;)*) => {
+    ($($name:ident($($type:ty),*) -> $result:ty;)*) => {
         #[allow(non_snake_case)]
-        pub struct $table {
+        pub struct Api {
             $(pub $name: unsafe extern "C" fn($($type),*) -> $result,)*
         }
 
-        impl $table {
+        impl Api {
             /// # Safety
             /// The functions of `library` have these types, and it is never unloaded.
             unsafe fn look_up(library: &libloading::Library) -> std::result::Result<Self, libloading::Error> {

@@ -113,7 +113,8 @@ fn predicate(compare: Inst) -> String {
 }
 
 fn is_order(compare: Inst) -> bool {
-    ["LT", "LE", "GT", "GE"].iter().any(|order| predicate(compare).ends_with(order))
+    let predicate = predicate(compare);
+    ["LT", "LE", "GT", "GE"].iter().any(|order| predicate.ends_with(order))
 }
 
 /// The choice between the operands of `compare` that takes the first, or else the second, where it holds.

@@ -60,7 +60,6 @@ pub const LIMIT_STACK_SIZE: c_uint = 0;
 // The names are those that the macros of `cuda.h` select. The exception is `cuEventElapsedTime`, whose `_v2` only
 // drivers from CUDA 12.8 on have.
 function_table! {
-    Api;
     cuDriverGetVersion(*mut c_int) -> Status;
     cuInit(c_uint) -> Status;
     cuGetErrorName(Status, *mut *const c_char) -> Status;

@@ -57,7 +57,6 @@ pub struct Properties {
 
 // A device's address is a pointer, and so passed as a `u64` is.
 function_table! {
-    Api;
     hipGetErrorName(Status) -> *const c_char;
     hipGetErrorString(Status) -> *const c_char;
     hipGetLastError() -> Status;

@@ -65,7 +65,6 @@ pub type Answer = (usize, *mut c_void, *mut usize);
 
 // Each `clEnqueue` function ends with the events to wait for, and the place for its own.
 function_table! {
-    Api;
     clGetPlatformIDs(u32, *mut Object, *mut u32) -> Status;
     clGetPlatformInfo(Object, u32, usize, *mut c_void, *mut usize) -> Status;
     clGetDeviceIDs(Object, u64, u32, *mut Object, *mut u32) -> Status;

@@ -17,8 +17,10 @@ const MAX_DEPTH: u32 = 10;
 
 /// `new_word` gives the address of a word that lasts from one round to the next.
 pub fn add(function: Function, resumed: &HashSet<Block>, layout: Layout, mut new_word: impl FnMut(&Builder) -> Value) {
+    let within_phases = function.blocks().into_iter().filter(|block| !resumed.contains(block));
+    let inner: HashSet<_> = BlockGraph::among(within_phases.collect()).cycles().into_iter().flatten().collect();
     for rounds in BlockGraph::of(function).cycles().into_iter().filter(|cycle| !cycle.is_disjoint(resumed)) {
-        for load in wanted(function, &rounds, resumed, layout) {
+        for load in wanted(function, &(&rounds - &inner), layout) {
             let (builder, address) = (Builder::before(load), load.operand(0));
             let steps = Steps { builder: &builder, rounds: &rounds, layout };
             let step = steps.of(address, MAX_DEPTH).unwrap_or_else(|| last_step(&builder, address, new_word(&builder)));
@@ -30,10 +32,7 @@ pub fn add(function: Function, resumed: &HashSet<Block>, layout: Layout, mut new
 }
 
 /// The vector loads from arguments that a group does once between barriers, and again in the next round.
-fn wanted(function: Function, rounds: &HashSet<Block>, resumed: &HashSet<Block>, layout: Layout) -> Vec<Inst> {
-    let within_phases = function.blocks().into_iter().filter(|block| !resumed.contains(block));
-    let inner: HashSet<_> = BlockGraph::among(within_phases.collect()).cycles().into_iter().flatten().collect();
-    let once_a_round: HashSet<_> = rounds.difference(&inner).collect();
+fn wanted(function: Function, once_a_round: &HashSet<Block>, layout: Layout) -> Vec<Inst> {
     let source =
         |load: Value| load.as_inst().filter(|it| it.is(LLVMLoad)).map(|it| split(it.operand(0), layout).0.root);
     // The context points to the arguments, and one of those to the buffer.
@@ -60,8 +59,12 @@ struct Steps<'a> {
 }
 
 impl Steps<'_> {
+    fn is_before(&self, value: Value) -> bool {
+        value.as_inst().is_none_or(|inst| !self.rounds.contains(&inst.block()))
+    }
+
     fn is_fixed(&self, value: Value) -> bool {
-        value.as_inst().is_none_or(|inst| !self.rounds.contains(&inst.block()) || is_constant_load(inst))
+        self.is_before(value) || value.as_inst().is_some_and(is_constant_load)
     }
 
     fn of(&self, value: Value, depth: u32) -> Option<Value> {
@@ -69,7 +72,7 @@ impl Steps<'_> {
         let Some(inst) = value.as_inst().filter(|_| !self.is_fixed(value)) else { return Some(long.zero()) };
         let of = |operand| self.of(operand, depth.checked_sub(1)?);
         let widened = |fixed| builder.resize(fixed, long, true);
-        let scaled = |step: Value, by| if step == long.zero() { step } else { builder.binary(LLVMMul, step, by) };
+        let scaled = |step: Value, by| if step == long.zero() { step } else { builder.mul(step, by) };
         Some(match (inst.opcode(), &inst.operands()[..]) {
             (LLVMSExt | LLVMZExt | LLVMTrunc | LLVMFreeze, &[from]) => of(from)?,
             (LLVMAdd | LLVMOr, &[left, right]) => builder.add(of(left)?, of(right)?),
@@ -88,9 +91,8 @@ impl Steps<'_> {
                 let mut again = inst.incoming().into_iter().filter(|(_, from)| self.rounds.contains(from));
                 let next = again.next().filter(|_| again.next().is_none())?.0.as_inst()?;
                 // Only what comes before the loop is sure to have been computed here.
-                let is_before = |it: Value| it.as_inst().is_none_or(|it| !self.rounds.contains(&it.block()));
                 match next.operands()[..] {
-                    [own, by] | [by, own] if next.is(LLVMAdd) && own == value && is_before(by) => widened(by),
+                    [own, by] | [by, own] if next.is(LLVMAdd) && own == value && self.is_before(by) => widened(by),
                     _ => return None,
                 }
             }

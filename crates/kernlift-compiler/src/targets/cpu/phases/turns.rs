@@ -3,7 +3,7 @@
 
 use kernlift_bundle::abi::CpuContext;
 use kernlift_llvm::IntPredicate::{LLVMIntEQ, LLVMIntULT};
-use kernlift_llvm::Opcode::{LLVMMul, LLVMUDiv, LLVMURem};
+use kernlift_llvm::Opcode::{LLVMUDiv, LLVMURem};
 use kernlift_llvm::{Builder, Function, Module, Place};
 
 use super::Pending;
@@ -48,7 +48,7 @@ pub fn define(module: &Module, block: Function, phases: &Phases, &Pending { lane
     let tops_end = builder.add(begin, row_threads);
     let [frames_bytes, marks_bytes] = [(threads, frame_bytes), (row_threads, frame_align)].map(|(threads, bytes)| {
         let groups = builder.binary(LLVMUDiv, builder.add(threads, long.const_int(i64::from(lanes) - 1)), width);
-        builder.binary(LLVMMul, groups, long.const_int(bytes as i64))
+        builder.mul(groups, long.const_int(bytes as i64))
     });
     let frames = builder.alloca_array(types.int(8), builder.add(frames_bytes, marks_bytes));
     frames.set_align(frame_align as u32);
